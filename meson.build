@@ -1,0 +1,34 @@
+project('visual-index', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
+  # Float results must not depend on whether the compiler fuses a product with a sum.
+  '-ffp-contract=off',
+  '-fno-math-errno',
+  '-fvisibility=hidden',
+  '-Wmissing-prototypes',
+  '-Wshadow',
+  '-Wvla',
+  '-Wno-unused-parameter',
+  '-Wno-missing-field-initializers',
+  language: 'c',
+)
+
+src_include = include_directories('src')
+
+gio_dep = dependency('gio-unix-2.0', version: '>= 2.74')
+gnutls_dep = dependency('gnutls')
+xxhash_dep = dependency('libxxhash', version: '>= 0.8')
+math_dep = cc.find_library('m')
+
+subdir('src')
+subdir('tests')

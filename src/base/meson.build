@@ -1,0 +1,15 @@
+base_deps = [gio_dep, gnutls_dep, xxhash_dep, math_dep]
+
+base_dep = declare_dependency(
+  link_with: static_library('base',
+    'bytes.c',
+    'digest.c',
+    'error.c',
+    'parallel.c',
+    'reader.c',
+    include_directories: src_include,
+    dependencies: base_deps,
+  ),
+  include_directories: src_include,
+  dependencies: base_deps,
+)

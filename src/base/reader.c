@@ -1,0 +1,67 @@
+#include "base/reader.h"
+
+#include "base/fail.h"
+
+#include <string.h>
+
+typedef struct
+{
+  Reader reader;
+  GBytes *bytes;
+} BytesReader;
+
+static gboolean
+read_from_bytes (Reader *reader, guint64 offset, gsize size, gpointer out, GError **error)
+{
+  memcpy (out, (const guint8 *) g_bytes_get_data (((BytesReader *) reader)->bytes, NULL) + offset, size);
+  return TRUE;
+}
+
+static void
+free_bytes_reader (Reader *reader)
+{
+  g_bytes_unref (((BytesReader *) reader)->bytes);
+  g_free (reader);
+}
+
+Reader *
+reader_new_for_bytes (GBytes *bytes)
+{
+  BytesReader *self = g_new (BytesReader, 1);
+
+  *self =
+      (BytesReader){ { g_bytes_get_size (bytes), read_from_bytes, free_bytes_reader }, g_bytes_ref (bytes) };
+  return &self->reader;
+}
+
+static gboolean
+check_range (const Reader *reader, guint64 offset, guint64 size, GError **error)
+{
+  return (offset <= reader->size && size <= reader->size - offset)
+         || FAIL (error, CORRUPT, "The data ends before one of its parts does");
+}
+
+gboolean
+reader_read (Reader *reader, guint64 offset, gsize size, gpointer out, GError **error)
+{
+  return check_range (reader, offset, size, error)
+         && (size == 0 || reader->read (reader, offset, size, out, error));
+}
+
+GBytes *
+reader_read_bytes (Reader *reader, guint64 offset, guint64 size, GError **error)
+{
+  if (!check_range (reader, offset, size, error))
+    return NULL;
+
+  g_autofree gpointer data = g_malloc (size);
+  if (!reader_read (reader, offset, size, data, error))
+    return NULL;
+  return g_bytes_new_take (g_steal_pointer (&data), size);
+}
+
+void
+reader_free (Reader *reader)
+{
+  reader->free (reader);
+}

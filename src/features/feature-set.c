@@ -1,0 +1,126 @@
+#include "features/feature-set.h"
+
+#include "base/bytes.h"
+#include "base/fail.h"
+
+#define KEYPOINT_SIZE 8
+#define FIELD_STEPS 65535.0f
+/* The angle gives its lowest bit to the polarity. */
+#define ANGLE_STEPS 32768
+
+static gsize
+row_size (DescriptorType type, guint dimension)
+{
+  return type == DESCRIPTOR_BITS     ? (dimension + 7) / 8
+         : type == DESCRIPTOR_FLOATS ? 4 * dimension
+                                     : dimension;
+}
+
+gsize
+feature_set_row_size (const FeatureSet *set)
+{
+  return row_size (set->type, set->dimension);
+}
+
+FeatureSet *
+feature_set_new (DescriptorType type, guint dimension, guint count)
+{
+  gsize keypoints_size = count * sizeof (Keypoint);
+  FeatureSet *set =
+      g_atomic_rc_box_alloc0 (sizeof (FeatureSet) + keypoints_size + count * row_size (type, dimension));
+  guint8 *arrays = (guint8 *) (set + 1);
+
+  *set = (FeatureSet){ 1, 1, type, dimension, count, (Keypoint *) arrays, arrays + keypoints_size };
+  return set;
+}
+
+FeatureSet *
+feature_set_ref (FeatureSet *set)
+{
+  return g_atomic_rc_box_acquire (set);
+}
+
+void
+feature_set_unref (FeatureSet *set)
+{
+  g_atomic_rc_box_release (set);
+}
+
+FeatureSet *
+feature_set_select (const FeatureSet *set, const guint32 *rows, guint count)
+{
+  FeatureSet *chosen = feature_set_new (set->type, set->dimension, count);
+  gsize size = feature_set_row_size (set);
+
+  chosen->width = set->width;
+  chosen->height = set->height;
+  for (guint i = 0; i < count; i++)
+    {
+      chosen->keypoints[i] = set->keypoints[rows[i]];
+      memcpy (chosen->descriptors + i * size, set->descriptors + rows[i] * size, size);
+    }
+  return chosen;
+}
+
+static guint16
+to_field (float length)
+{
+  return length > 0 ? (guint16) (MIN (length, 1) * FIELD_STEPS + 0.5f) : 0;
+}
+
+GBytes *
+feature_set_encode (const FeatureSet *set)
+{
+  gsize descriptors_size = set->count * feature_set_row_size (set);
+  GByteArray *out = g_byte_array_sized_new (16 + set->count * KEYPOINT_SIZE + descriptors_size);
+
+  put_u32 (out, set->type);
+  put_u32 (out, set->dimension);
+  put_u32 (out, set->count);
+  put_u16 (out, to_field (set->width));
+  put_u16 (out, to_field (set->height));
+  for (const Keypoint *point = set->keypoints; point < set->keypoints + set->count; point++)
+    {
+      guint angle = (guint) (point->angle * ANGLE_STEPS + 0.5f) % ANGLE_STEPS;
+      guint16 fields[] = { to_field (point->x), to_field (point->y), to_field (point->scale),
+                           (guint16) (angle << 1 | (point->dark & 1)) };
+
+      put_bytes (out, fields, sizeof fields);
+    }
+  put_bytes (out, set->descriptors, descriptors_size);
+  return g_byte_array_free_to_bytes (out);
+}
+
+FeatureSet *
+feature_set_decode (GBytes *bytes, GError **error)
+{
+  Cursor cursor = cursor_over_bytes (bytes);
+  guint32 type = take_u32 (&cursor);
+  guint32 dimension = take_u32 (&cursor);
+  guint32 count = take_u32 (&cursor);
+  guint16 width = take_u16 (&cursor);
+  guint16 height = take_u16 (&cursor);
+
+  if (type < DESCRIPTOR_BYTES || type > DESCRIPTOR_FLOATS || dimension == 0
+      || dimension > FEATURE_SET_MAX_DIMENSION || count > FEATURE_SET_MAX_COUNT)
+    return FAIL_NULL (error, CORRUPT, "A feature set has an impossible header");
+
+  const guint8 *points = take_array (&cursor, count, KEYPOINT_SIZE);
+  const guint8 *descriptors = take_array (&cursor, count, row_size (type, dimension));
+  if (cursor.overrun || cursor.left > 0)
+    return FAIL_NULL (error, CORRUPT, "A feature set's size does not fit its header");
+
+  FeatureSet *set = feature_set_new (type, dimension, count);
+  set->width = (float) width / FIELD_STEPS;
+  set->height = (float) height / FIELD_STEPS;
+  for (guint i = 0; i < count; i++, points += KEYPOINT_SIZE)
+    set->keypoints[i] = (Keypoint){
+      .x = (float) load_u16 (points) / FIELD_STEPS,
+      .y = (float) load_u16 (points + 2) / FIELD_STEPS,
+      .scale = (float) load_u16 (points + 4) / FIELD_STEPS,
+      .angle = (float) (load_u16 (points + 6) >> 1) / ANGLE_STEPS,
+      .dark = points[6] & 1,
+    };
+  memcpy (set->descriptors, descriptors, count * row_size (type, dimension));
+  return set;
+}

@@ -1,0 +1,24 @@
+/* SIFT keypoints with RootSIFT descriptors, the same to the bit on every instruction set. */
+#pragma once
+
+#include "features/feature-set.h"
+#include "features/grey-image.h"
+
+/* Part of the feature fingerprint: raise it with any change to what sift_extract() returns. */
+#define SIFT_VERSION 1
+#define SIFT_DIMENSION 128
+/* A photo whose longer side has this many pixels gives all its features; a decoder may reduce it that far. */
+#define SIFT_MIN_SIDE 640
+/* The most features that a set keeps, from any extractor of local byte descriptors. */
+#define SIFT_FEATURES 1200
+
+/* Working memory of a few megabytes, reused from photo to photo by one thread. */
+typedef struct Sift Sift;
+
+Sift *sift_new (void);
+void sift_free (Sift *sift);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Sift, sift_free)
+
+/* `mask` may be NULL, and of any size: it is laid over the whole image, and no feature is taken where it is
+ * 0. */
+FeatureSet *sift_extract (Sift *sift, const GreyImage *image, const GreyImage *mask);

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <glib.h>
+
+/* A feature set that looks like the query. Feature set ids start at 1. */
+typedef struct
+{
+  guint32 id;
+  guint32 evidence; /* how many of the query's features speak for it */
+  double score;     /* higher is better */
+} Candidate;

@@ -1,0 +1,1 @@
+index_dep = declare_dependency(dependencies: [vectors_dep, features_dep])

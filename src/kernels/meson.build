@@ -1,0 +1,32 @@
+# Compiled once for each instruction set below. They use libc only, so that a cross compiler can test them.
+kernel_sources = files(
+)
+
+kernel_levels = {'scalar': []}
+if host_machine.cpu_family() == 'x86_64'
+  avx2_flags = ['-mavx2', '-mfma', '-mbmi2', '-mpopcnt']
+  kernel_levels += {
+    'avx2': avx2_flags,
+    'avx512': avx2_flags + [
+      '-mavx512bw', '-mavx512vl', '-mavx512dq', '-mavx512vnni', '-mavx512vbmi', '-mavx512vpopcntdq',
+      '-mprefer-vector-width=512',
+    ],
+  }
+elif host_machine.cpu_family() == 'aarch64'
+  kernel_levels += {'neon': ['-march=armv8.2-a+dotprod']}
+endif
+
+kernel_libraries = []
+foreach level, flags : kernel_levels
+  kernel_libraries += static_library('kernels-' + level,
+    kernel_sources, 'dispatch.h',
+    c_args: flags + ['-O3', '-DKERNEL_LEVEL=' + level, '-DKERNEL_' + level.to_upper()],
+    include_directories: src_include,
+  )
+endforeach
+
+kernels_dep = declare_dependency(
+  link_with: static_library('kernels', 'dispatch.c', link_whole: kernel_libraries, include_directories: src_include),
+  include_directories: src_include,
+  dependencies: math_dep,
+)

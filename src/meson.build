@@ -1,0 +1,7 @@
+# A folder includes only from those above it.
+subdir('base')
+subdir('kernels')
+subdir('vectors')
+subdir('features')
+subdir('index')
+subdir('pairs')

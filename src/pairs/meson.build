@@ -1,0 +1,1 @@
+pairs_dep = declare_dependency(dependencies: [index_dep])

@@ -1,0 +1,46 @@
+/* The geometric check: match two sets' descriptors, and count the matches that their neighbours agree with.
+ */
+#pragma once
+
+#include "base/parallel.h"
+#include "features/feature-set.h"
+
+/* Part of the key under which checks are stored: raise it with any change to their outcome. */
+#define VERIFY_VERSION 1
+
+/* The outcome for two feature sets, a < b. It depends only on them and on the verifier's stored form. */
+typedef struct
+{
+  guint32 a;
+  guint32 b;
+  guint16 evidence; /* agreeing matches */
+  guint8 flags;     /* CheckFlags */
+} Check;
+
+typedef enum
+{
+  CHECK_NEAR_COPY = 1 << 0, /* the same view, with next to no change */
+} CheckFlags;
+
+/* Two features, by their rows in their sets. */
+typedef struct
+{
+  guint16 first;
+  guint16 second;
+} Match;
+
+/* It keeps recently used sets ready for matching, within a fixed budget. One call at a time. */
+typedef struct Verifier Verifier;
+
+/* The stored form of a verifier for local features like those of `sets`: the directions in which their
+ * descriptors differ most, and the features that are fixed to the frame, such as a logo's. */
+GBytes *verifier_train (SetSource *sets, const Workers *workers, GError **error);
+Verifier *verifier_open (GBytes *stored, GError **error);
+void verifier_free (Verifier *verifier);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Verifier, verifier_free)
+
+/* Fills in the outcome of each check, whose `a` and `b` are among the ids of `sets`. */
+gboolean verifier_check (Verifier *verifier, SetSource *sets, Check *checks, gsize count,
+                         const Workers *workers, GError **error);
+/* The agreeing matches themselves, as a GArray of Match. */
+GArray *verifier_match (Verifier *verifier, const FeatureSet *first, const FeatureSet *second);

@@ -1,0 +1,1 @@
+vectors_dep = declare_dependency(dependencies: [base_dep, kernels_dep])

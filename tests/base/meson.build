@@ -1,0 +1,1 @@
+unit_tests += [['base', files('test-base.c'), [base_dep]]]
