@@ -24,11 +24,29 @@ add_project_arguments(
 )
 
 src_include = include_directories('src')
+math_dep = cc.find_library('m')
+
+if get_option('kernels_only')
+  subdir('src/kernels')
+  subdir('tests/kernels')
+  subdir_done()
+endif
+
+# The distribution's Python has gi; one that comes earlier on the path may not.
+system_python = find_program('/usr/bin/python3', 'python3')
+
+# What it takes to use the build without installing it. Folders add their programs, plugins and typelibs.
+uninstalled_targets = []
+uninstalled_env = environment()
+uninstalled_env.prepend('PATH', meson.project_build_root())
 
 gio_dep = dependency('gio-unix-2.0', version: '>= 2.74')
 gnutls_dep = dependency('gnutls')
 xxhash_dep = dependency('libxxhash', version: '>= 0.8')
-math_dep = cc.find_library('m')
 
 subdir('src')
-subdir('tests')
+if get_option('tests')
+  subdir('tests')
+endif
+
+meson.add_devenv(uninstalled_env)

@@ -1,13 +1,48 @@
-# Each folder appends [name, sources, dependencies] to unit_tests.
+# A folder adds a test by appending to one of these lists.
+# [name, sources, dependencies], with tests/support linked in.
 unit_tests = []
+# The same, for tests that also need the programs, plugins or typelibs built.
+program_tests = []
+# [name, file] of Python unittest cases. They need those built too, and do not run under sanitizers.
+python_tests = []
+# Names of the tests that also run under ThreadSanitizer.
+thread_tests = []
+
 tests_include = include_directories('.')
 
+subdir('support')
 subdir('base')
+subdir('kernels')
 
-foreach unit : unit_tests
-  test(unit[0],
-    executable('test-' + unit[0], unit[1], dependencies: unit[2], include_directories: tests_include),
-    protocol: 'tap',
-    timeout: 300,
-  )
+test_env = uninstalled_env
+test_env.set('G_TEST_SRCDIR', meson.current_source_dir())
+test_env.set('G_TEST_BUILDDIR', meson.current_build_dir())
+test_env.set('SOURCE_ROOT', meson.project_source_root())
+test_env.set('BUILD_ROOT', meson.project_build_root())
+test_env.set('G_DEBUG', 'fatal-criticals')
+# GLib's own allocator would hide leaks and overruns from the sanitizers.
+test_env.set('G_SLICE', 'always-malloc')
+test_env.set('GIO_USE_VFS', 'local')
+test_env.prepend('PYTHONPATH', meson.current_source_dir())
+test_options = {'env': test_env, 'protocol': 'tap', 'timeout': 300}
+
+foreach group : [[unit_tests, []], [program_tests, uninstalled_targets]]
+  foreach entry : group[0]
+    test(entry[0],
+      executable('test-' + entry[0], entry[1], dependencies: [entry[2], support_dep]),
+      depends: group[1],
+      suite: entry[0] in thread_tests ? ['threads'] : [],
+      kwargs: test_options,
+    )
+  endforeach
 endforeach
+
+if get_option('b_sanitize') == 'none'
+  foreach entry : python_tests
+    test(entry[0], system_python,
+      args: [files('support/unittest_tap.py'), entry[1]],
+      depends: uninstalled_targets,
+      kwargs: test_options,
+    )
+  endforeach
+endif

@@ -1,0 +1,12 @@
+# Each is test-NAME.c, written on support/kernel-check.h.
+kernel_tests = [
+  'dispatch',
+]
+
+foreach name : kernel_tests
+  test('kernels-' + name,
+    executable('test-' + name, 'test-' + name + '.c', dependencies: kernels_dep, include_directories: '..'),
+    protocol: 'tap',
+    timeout: 300,
+  )
+endforeach

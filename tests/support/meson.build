@@ -1,0 +1,12 @@
+support_dep = declare_dependency(
+  link_with: static_library('support',
+    'run.c',
+    'scratch.c',
+    include_directories: tests_include,
+    dependencies: gio_dep,
+  ),
+  include_directories: tests_include,
+  dependencies: gio_dep,
+)
+
+unit_tests += [['support', files('test-support.c'), []]]
