@@ -12,6 +12,7 @@ tests_include = include_directories('.')
 
 subdir('support')
 subdir('base')
+subdir('formats')
 subdir('kernels')
 
 test_env = uninstalled_env

@@ -1,0 +1,46 @@
+/* OpenMVG refuses a whole list for one blank line, lone id or view paired with itself. */
+#include "formats/pair-format.h"
+
+static int
+compare_keys (gconstpointer a, gconstpointer b)
+{
+  guint64 x = *(const guint64 *) a;
+  guint64 y = *(const guint64 *) b;
+
+  return (x > y) - (x < y);
+}
+
+void
+write_view_lines (const PairList *list, TextWriter *writer)
+{
+  g_autoptr (GArray) sorted = g_array_sized_new (FALSE, FALSE, sizeof (guint64), list->n_pairs);
+
+  for (const ListedPair *pair = list->pairs; pair < list->pairs + list->n_pairs; pair++)
+    {
+      guint64 a = list->view_ids[pair->first];
+      guint64 b = list->view_ids[pair->second];
+      guint64 key = MIN (a, b) << 32 | MAX (a, b);
+
+      g_array_append_val (sorted, key);
+    }
+  g_array_sort (sorted, compare_keys);
+
+  const guint64 *keys = (const guint64 *) sorted->data;
+  for (gsize i = 0; i < sorted->len; i++)
+    {
+      guint64 view = keys[i] >> 32;
+
+      if (i == 0 || keys[i - 1] >> 32 != view)
+        append_whole (writer->text, view);
+      if (i == 0 || keys[i - 1] != keys[i])
+        {
+          g_string_append_c (writer->text, ' ');
+          append_whole (writer->text, keys[i] & G_MAXUINT32);
+        }
+      if (i + 1 == sorted->len || keys[i + 1] >> 32 != view)
+        text_writer_end_line (writer);
+    }
+}
+
+const PairFormat openmvg_format = { NULL, "Give OpenMVG's sfm_data.json as the only input",
+                                    write_view_lines };

@@ -1,0 +1,34 @@
+/* Writes pairs for another program. A format that cannot hold a name refuses it, so no pair is lost. */
+#pragma once
+
+#include "pairs/planner.h"
+
+#include <gio/gio.h>
+
+typedef struct
+{
+  const PhotoInfo *photos;
+  guint n_photos;
+  /* Each photo's id in an OpenMVG or Meshroom scene. NULL when the photos did not come from one. */
+  const guint32 *view_ids;
+  const ListedPair *pairs;
+  gsize n_pairs;
+  /* Each pair's first photo is a query, and the order of the pairs is a ranking to keep. */
+  gboolean ranked;
+  /* The pieces and copies, for the formats that tell them. May be NULL. */
+  const Selection *selection;
+} PairList;
+
+/* "colmap", "ranked", "hloc", "openmvg", "meshroom" and "json", then NULL. */
+extern const char *const pair_list_formats[];
+
+/* Whether `format` exists and can hold any pair of the list's photos. It does not look at the pairs, so ask
+ * before long work. The error, VISUAL_INDEX_ERROR_INVALID_ARGUMENT, says what will work instead. */
+gboolean pair_list_check (const PairList *list, const char *format, GError **error);
+
+/* Checks as above before the first byte. It leaves `out` open. */
+gboolean pair_list_write (const PairList *list, const char *format, GOutputStream *out,
+                          GCancellable *cancellable, GError **error);
+GBytes *pair_list_to_bytes (const PairList *list, const char *format, GError **error);
+
+const char *pair_reason_name (PairReason reason);

@@ -1,0 +1,196 @@
+#include "base/error.h"
+#include "formats/pair-list.h"
+#include "formats/text-writer.h"
+
+#include <json-glib/json-glib.h>
+#include <math.h>
+
+static const ListedPair two_pairs[] = {
+  { 0, 1, 12.5, 40, REASON_VERIFIED },
+  { 0, 2, 0.000125, 3, REASON_BRIDGE },
+};
+
+static char *
+write_list (const PairList *list, const char *format, GError **error)
+{
+  g_autoptr (GBytes) bytes = pair_list_to_bytes (list, format, error);
+
+  return bytes != NULL ? g_strndup (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes)) : NULL;
+}
+
+static char *
+write_names (const char *format, const char *a, const char *b, const char *c, GError **error)
+{
+  PhotoInfo photos[] = { { a }, { b }, { c } };
+
+  return write_list (&(PairList){ photos, 3, NULL, two_pairs, 2 }, format, error);
+}
+
+static void
+assert_written (const char *format, const char *a, const char *b, const char *c, const char *expected)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *text = write_names (format, a, b, c, &error);
+
+  g_assert_no_error (error);
+  g_assert_cmpstr (text, ==, expected);
+}
+
+static void
+assert_refused (const char *format, const char *name, const char *advice)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *text = write_names (format, "#a.jpg", name, "c.jpg", &error);
+
+  g_assert_null (text);
+  g_assert_error (error, VISUAL_INDEX_ERROR, VISUAL_INDEX_ERROR_INVALID_ARGUMENT);
+  g_assert_true (g_utf8_validate (error->message, -1, NULL));
+  g_assert_nonnull (strstr (error->message, advice));
+}
+
+static void
+test_names_come_back_byte_for_byte (void)
+{
+  assert_written ("colmap", "-caf\xc3\xa9.JPG", "cafe\xcc\x81[1].jpg", "写真/caf\xe9.jpg",
+                  "-caf\xc3\xa9.JPG cafe\xcc\x81[1].jpg\n-caf\xc3\xa9.JPG 写真/caf\xe9.jpg\n");
+  assert_written ("ranked", "a 1", "b", "c", "a 1\tb\t12.500000\t40\na 1\tc\t0.000125\t3\n");
+}
+
+static void
+test_no_line_becomes_a_comment (void)
+{
+  PhotoInfo photos[] = { { "#a" }, { "#b" }, { "c" } };
+  g_autofree char *queries = write_list (&(PairList){ photos, 3, NULL, two_pairs, 2, TRUE }, "hloc", NULL);
+
+  assert_written ("colmap", "#a", "b", "c", "b #a\nc #a\n");
+  assert_written ("hloc", "#a", "b", "c", "b #a\nc #a\n");
+  g_assert_cmpstr (queries, ==, "#a #b\n#a c\n");
+}
+
+static void
+test_refusal_says_what_will_work (void)
+{
+  assert_refused ("colmap", "IMG 1 (2).jpg", "visual-index colmap");
+  assert_refused ("colmap", "#b.jpg", "visual-index colmap");
+  assert_refused ("colmap", "c.jpg", "Two photos are named");
+  assert_refused ("hloc", "10.00\u202fAM.png", "--format colmap");
+  assert_refused ("hloc", "#b.jpg", "--format ranked");
+  assert_refused ("ranked", "a\nb.jpg", "--format json");
+  assert_refused ("json", "caf\xe9.jpg", "--format ranked");
+  assert_refused ("openmvg", "b.jpg", "sfm_data.json");
+  assert_refused ("meshroom", "b.jpg", "cameraInit.sfm");
+  assert_refused ("csv", "b.jpg", "colmap, ranked");
+}
+
+static void
+test_json_keeps_any_text (void)
+{
+  char controls[33] = { 0 };
+  g_autoptr (GError) error = NULL;
+
+  for (int i = 0; i < 32; i++)
+    controls[i] = (char) (i + 1);
+
+  g_autofree char *text = write_names ("json", "\"a\\", controls, "é", &error);
+  g_autoptr (JsonNode) root = json_from_string (text, &error);
+  g_assert_no_error (error);
+  for (const char *at = text; *at != '\0'; at++)
+    g_assert_true (*at == '\n' || (guchar) *at >= ' ');
+
+  JsonArray *pairs = json_object_get_array_member (json_node_get_object (root), "pairs");
+  JsonObject *first = json_array_get_object_element (pairs, 0);
+  g_assert_cmpuint (json_array_get_length (pairs), ==, 2);
+  g_assert_cmpstr (json_object_get_string_member (first, "first"), ==, "\"a\\");
+  g_assert_cmpstr (json_object_get_string_member (first, "second"), ==, controls);
+  g_assert_cmpstr (json_object_get_string_member (first, "reason"), ==, "verified");
+  g_assert_cmpfloat (json_object_get_double_member (first, "score"), ==, 12.5);
+}
+
+static void
+test_a_view_has_at_most_one_line (void)
+{
+  enum
+  {
+    VIEWS = 25,
+    PAIRS = 100,
+    STEP = 171798691, /* spreads the ids over all 32 bits */
+  };
+  g_autoptr (GRand) random = g_rand_new_with_seed (3);
+  PhotoInfo photos[VIEWS];
+  guint32 ids[VIEWS];
+  ListedPair pairs[PAIRS];
+  gboolean wanted[VIEWS][VIEWS] = { 0 };
+  gboolean found[VIEWS][VIEWS] = { 0 };
+
+  for (guint i = 0; i < VIEWS; i++)
+    {
+      photos[i] = (PhotoInfo){ "any name" };
+      ids[i] = i * 7 % VIEWS * STEP;
+    }
+  for (guint i = 0; i < PAIRS; i++)
+    {
+      guint a = g_rand_int_range (random, 0, VIEWS);
+      guint b = (a + g_rand_int_range (random, 1, VIEWS)) % VIEWS;
+
+      pairs[i] = (ListedPair){ a, b };
+      wanted[MIN (ids[a], ids[b]) / STEP][MAX (ids[a], ids[b]) / STEP] = TRUE;
+    }
+
+  g_autofree char *text = write_list (&(PairList){ photos, VIEWS, ids, pairs, PAIRS }, "meshroom", NULL);
+  g_auto (GStrv) lines = g_strsplit (g_strchomp (text), "\n", -1);
+  g_assert_cmpuint (g_strv_length (lines), <=, VIEWS);
+  for (char **line = lines; *line != NULL; line++)
+    {
+      g_auto (GStrv) words = g_strsplit (*line, " ", -1);
+
+      g_assert_cmpuint (g_strv_length (words), >=, 2);
+      for (char **word = words + 1; *word != NULL; word++)
+        found[g_ascii_strtoull (words[0], NULL, 10) / STEP][g_ascii_strtoull (*word, NULL, 10) / STEP]++;
+    }
+  g_assert_cmpmem (found, sizeof found, wanted, sizeof wanted);
+}
+
+static void
+test_scores_print_as_in_c (void)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (5);
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (int i = 0; i < 100000; i++)
+    {
+      double near_tie = (g_rand_int (random) + 0.5) / 1e6;
+      double any = g_rand_double_range (random, -0.1, 1) * pow (10, g_rand_int_range (random, -8, 12));
+      double number = i % 2 == 0 ? near_tie : any;
+      char expected[64];
+
+      append_decimal (g_string_truncate (text, 0), number);
+      g_assert_cmpstr (text->str, ==, g_ascii_formatd (expected, sizeof expected, "%.6f", number));
+    }
+}
+
+static void
+test_a_full_disk_is_an_error (void)
+{
+  char room[4];
+  PhotoInfo photos[] = { { "a" }, { "b" }, { "c" } };
+  g_autoptr (GOutputStream) out = g_memory_output_stream_new (room, sizeof room, NULL, NULL);
+  g_autoptr (GError) error = NULL;
+
+  g_assert_false (
+      pair_list_write (&(PairList){ photos, 3, NULL, two_pairs, 2 }, "colmap", out, NULL, &error));
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/pair-list/names-come-back-byte-for-byte", test_names_come_back_byte_for_byte);
+  g_test_add_func ("/pair-list/no-line-becomes-a-comment", test_no_line_becomes_a_comment);
+  g_test_add_func ("/pair-list/refusal-says-what-will-work", test_refusal_says_what_will_work);
+  g_test_add_func ("/pair-list/json-keeps-any-text", test_json_keeps_any_text);
+  g_test_add_func ("/pair-list/a-view-has-at-most-one-line", test_a_view_has_at_most_one_line);
+  g_test_add_func ("/pair-list/scores-print-as-in-c", test_scores_print_as_in_c);
+  g_test_add_func ("/pair-list/a-full-disk-is-an-error", test_a_full_disk_is_an_error);
+  return g_test_run ();
+}
