@@ -1,0 +1,12 @@
+/* Pausable, resumable tasks, run as a graph. */
+#pragma once
+
+#include "taskgraph/batch-task.h"
+#include "taskgraph/enum-types.h"
+#include "taskgraph/graph.h"
+#include "taskgraph/node.h"
+#include "taskgraph/registry.h"
+#include "taskgraph/scheduler.h"
+#include "taskgraph/step.h"
+#include "taskgraph/task.h"
+#include "taskgraph/types.h"
