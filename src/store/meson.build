@@ -1,0 +1,23 @@
+store_deps = [features_dep, sqlite_dep]
+
+schema_folder = meson.project_source_root() / 'data' / 'schema'
+schema_resources = import('gnome').compile_resources('schema-resources',
+  schema_folder / 'schema.gresource.xml',
+  source_dir: schema_folder,
+  c_name: 'schema',
+  extra_args: '--internal',
+)
+
+store_dep = declare_dependency(
+  link_with: static_library('store',
+    'asset-writer.c',
+    'assets.c',
+    'catalog.c',
+    'file-ops.c',
+    'input.c',
+    'store.c',
+    schema_resources,
+    dependencies: store_deps,
+  ),
+  dependencies: store_deps,
+)

@@ -1,0 +1,42 @@
+/* A project folder: the catalog, and the assets that its rows mention. */
+#pragma once
+
+#include "store/assets.h"
+#include "store/catalog.h"
+
+typedef struct
+{
+  char *folder;
+  Catalog *catalog;
+  Assets *assets;
+  gint64 changes_at_last_sweep;
+} Store;
+
+typedef enum
+{
+  STORE_EXISTING, /* VISUAL_INDEX_ERROR_NOT_FOUND if there is none */
+  STORE_CREATE,
+  STORE_FRESH, /* as STORE_CREATE, but forgets what was there, even if it is damaged */
+} StoreMode;
+
+Store *store_open (const char *folder, StoreMode mode, FileOps *ops, GError **error);
+void store_free (Store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Store, store_free)
+
+/* In a transaction: gives a published asset its row, or finds the one it has. */
+gboolean store_add_asset (Store *store, const Asset *asset, gint64 *id, GError **error);
+/* For a query that joins the table `assets` as `table`; rows_asset() reads them from `column` on. */
+#define ASSET_COLUMNS(table) table ".kind, " table ".sha256, " table ".size, " table ".durable"
+#define N_ASSET_COLUMNS 4
+Asset rows_asset (Rows *rows, int column);
+
+/* Small named values. `value` is set to NULL for one that was never set. */
+gboolean store_get_fact (Store *store, const char *name, GBytes **value, GError **error);
+/* Writes only if the value differs. */
+gboolean store_set_fact (Store *store, const char *name, GBytes *value, GError **error);
+
+/* Removes the files that no row needs, and adds their number to `removed`. It does nothing while the project
+ * is open elsewhere, where they may be in a reader's snapshot or about to get their rows. */
+gboolean store_sweep (Store *store, guint *removed, GError **error);
+/* Sweeps if this store has changed the catalog since it last did. A failure only leaves the files. */
+void store_tidy (Store *store);
