@@ -13,6 +13,7 @@ tests_include = include_directories('.')
 subdir('support')
 subdir('base')
 subdir('formats')
+subdir('index')
 subdir('kernels')
 
 test_env = uninstalled_env

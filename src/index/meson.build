@@ -1,1 +1,14 @@
-index_dep = declare_dependency(dependencies: [vectors_dep, features_dep])
+index_deps = [vectors_dep, features_dep]
+
+index_dep = declare_dependency(
+  link_with: static_library('index',
+    'orb-lsh-base.c',
+    'orb-lsh-merge.c',
+    'orb-lsh-plain.c',
+    'orb-lsh-search.c',
+    'orb-lsh-segment.c',
+    'orb-lsh.c',
+    dependencies: index_deps,
+  ),
+  dependencies: index_deps,
+)
