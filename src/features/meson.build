@@ -1,9 +1,47 @@
-features_deps = [base_dep, kernels_dep]
+jpeg_dep = dependency('libjpeg')
+libraw_dep = dependency('libraw_r', required: get_option('raw'))
+features_deps = [base_dep, kernels_dep, jpeg_dep, dependency('gmodule-no-export-2.0'), dependency('dl')]
+
+# Where module.c finds the modules, before and after installation.
+modules_subfolder = meson.project_name()
+modules_install_dir = get_option('prefix') / get_option('libdir') / modules_subfolder
+module_loader = static_library('module-loader', 'module.c',
+  c_args: [
+    '-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
+    '-DBUILT_MODULES="@0@"'.format(meson.current_build_dir()),
+    '-DINSTALLED_MODULES="@0@"'.format(modules_install_dir),
+    '-DMODULES_SUBFOLDER="@0@"'.format(modules_subfolder),
+  ],
+  dependencies: features_deps,
+)
 
 features_dep = declare_dependency(
   link_with: static_library('features',
+    'decode.c',
+    'exif.c',
     'feature-set.c',
+    'jpeg.c',
+    'orientation.c',
+    'photo-format.c',
+    'raster.c',
+    c_args: '-O3',
+    link_whole: module_loader,
     dependencies: features_deps,
   ),
   dependencies: features_deps,
 )
+
+decoder_modules = []
+foreach name, library : {'vips': dependency('vips', version: '>= 8.14'), 'raw': libraw_dep}
+  if library.found()
+    decoder_modules += shared_module('decoder-' + name, 'decoder-' + name + '.c',
+      name_prefix: '',
+      c_args: '-O3',
+      include_directories: src_include,
+      dependencies: [library.as_system(), gio_dep, math_dep],
+      install: true,
+      install_dir: modules_install_dir,
+    )
+  endif
+endforeach
+uninstalled_targets += decoder_modules

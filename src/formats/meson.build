@@ -2,6 +2,7 @@ formats_deps = [pairs_dep, features_dep, dependency('json-glib-1.0'), dependency
 
 formats_sources = files(
   'colmap-pairs.c',
+  'folder.c',
   'hloc.c',
   'json.c',
   'meshroom.c',

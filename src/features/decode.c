@@ -1,0 +1,195 @@
+#include "features/decode.h"
+
+#include "base/fail.h"
+#include "features/exif.h"
+#include "features/jpeg.h"
+#include "features/module.h"
+#include "features/orientation.h"
+
+#include <math.h>
+
+#define THUMBNAIL_QUALITY 80
+#define THUMBNAIL_MAX_SIDE 16384
+/* How far a mask's proportions may be from its photo's, which allows for rounding in a reduced mask. */
+#define MASK_SHAPE_TOLERANCE 0.02
+/* How soon a thread that waits for memory notices a cancellation. */
+#define WAIT_SLICE (20 * G_TIME_SPAN_MILLISECOND)
+
+/* Memory belongs to the process, so all decodings share one account. */
+static struct
+{
+  GMutex lock;
+  GCond freed;
+  guint64 reserved;
+} account;
+
+static void
+release (Decoding *decoding)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&account.lock);
+
+  account.reserved -= decoding->reserved;
+  decoding->reserved = 0;
+  g_cond_broadcast (&account.freed);
+}
+
+static gboolean
+admit (Decoding *decoding, guint width, guint height, guint64 memory, GError **error)
+{
+  if ((guint64) width * height > DECODE_MAX_PIXELS)
+    return FAIL (error, LIMIT, "%u x %u pixels is past the limit of %u megapixels", width, height,
+                 (guint) (DECODE_MAX_PIXELS / 1000000));
+  if (memory > DECODE_MAX_MEMORY)
+    return FAIL (error, LIMIT,
+                 "this %s of %u x %u pixels can only be decoded whole, which is past the limit of %u MiB; "
+                 "save it as a baseline JPEG or a TIFF",
+                 decoding->format->name, width, height, (guint) (DECODE_MAX_MEMORY >> 20));
+  release (decoding);
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&account.lock);
+  while (account.reserved + memory > DECODE_MAX_MEMORY)
+    {
+      if (g_cancellable_set_error_if_cancelled (decoding->cancellable, error))
+        return FALSE;
+      g_cond_wait_until (&account.freed, &account.lock, g_get_monotonic_time () + WAIT_SLICE);
+    }
+  account.reserved += memory;
+  decoding->reserved = memory;
+  decoding->metadata.width = width;
+  decoding->metadata.height = height;
+  return TRUE;
+}
+
+static gboolean
+decode_in_module (Decoding *decoding, const char *module, const char *format, GBytes *file, GError **error)
+{
+  DecodeFunc func = (DecodeFunc) module_symbol (module, "visual_index_decode", error);
+
+  if (func == NULL)
+    g_prefix_error (error, "this installation does not read %s files: ", format);
+  return func != NULL && func (decoding, file, error);
+}
+
+static gboolean
+decode_by_format (Decoding *decoding, GBytes *file, GError **error)
+{
+  gsize size;
+  const guint8 *data = g_bytes_get_data (file, &size);
+  const PhotoFormat *format = decoding->format = photo_format_of (data, size);
+
+  if (size == 0)
+    return FAIL (error, BAD_INPUT, "the file is empty");
+  if (format == NULL)
+    return FAIL (error, BAD_INPUT, "the file is not a photo in any known format");
+
+  switch (format->decoder)
+    {
+    case DECODER_JPEG:
+      return jpeg_decode (decoding, file, error);
+    case DECODER_VIDEO:
+      return FAIL (error, BAD_INPUT, PHOTO_FORMAT_VIDEO_CAUSE);
+    case DECODER_NONE:
+      return FAIL (error, BAD_INPUT, "%s files are not read; convert it to PNG or JPEG", format->name);
+    default:
+      break;
+    }
+
+  exif_read (data, size, &decoding->metadata);
+  if (format->decoder == DECODER_RAW || exif_suggests_raw (data, size))
+    {
+      if (!decode_in_module (decoding, "decoder-raw", "RAW", file, error))
+        return FALSE;
+      if (decoding->raster.pixels != NULL)
+        return TRUE;
+    }
+  return decode_in_module (decoding, "decoder-vips", format->name, file, error);
+}
+
+/* Gives the pixels as stored. */
+static gboolean
+decode (GBytes *file, Want want, guint min_side, Raster *raster, PhotoMetadata *metadata,
+        GCancellable *cancellable, GError **error)
+{
+  Decoding decoding = {
+    .want = want,
+    .min_side = MAX (min_side, 1),
+    .cancellable = cancellable,
+    .admit = admit,
+    .read_exif = exif_read,
+    .decode_jpeg = jpeg_decode,
+    .error_domain = VISUAL_INDEX_ERROR,
+    .metadata = { .orientation = 1, .time = NAN, .latitude = NAN, .longitude = NAN },
+  };
+  gboolean done = decode_by_format (&decoding, file, error);
+
+  release (&decoding);
+  *raster = decoding.raster;
+  *metadata = decoding.metadata;
+  return done;
+}
+
+static GreyImage
+take_upright_grey (Raster *raster, guint orientation)
+{
+  raster_make_grey (raster);
+  orientation_apply (orientation, raster);
+  return (GreyImage){ raster->width, raster->height, g_steal_pointer (&raster->pixels) };
+}
+
+gboolean
+decode_photo (GBytes *file, guint min_side, GreyImage *image, PhotoMetadata *metadata,
+              GCancellable *cancellable, GError **error)
+{
+  g_auto (Raster) raster = { 0 };
+
+  if (!decode (file, WANT_GREY, min_side, &raster, metadata, cancellable, error))
+    return FALSE;
+  *image = take_upright_grey (&raster, metadata->orientation);
+  return TRUE;
+}
+
+static gboolean
+has_shape (const PhotoMetadata *mask, double width, double height)
+{
+  return fabs (mask->width * height / (mask->height * width) - 1) <= MASK_SHAPE_TOLERANCE;
+}
+
+gboolean
+decode_mask (GBytes *file, const PhotoMetadata *photo, guint min_side, GreyImage *mask,
+             GCancellable *cancellable, GError **error)
+{
+  g_auto (Raster) raster = { 0 };
+  PhotoMetadata own;
+
+  if (!decode (file, WANT_MASK, min_side, &raster, &own, cancellable, error))
+    return FALSE;
+
+  /* An image editor shows the photo upright, and a mask drawn there can be told by its shape. */
+  gboolean as_stored = has_shape (&own, photo->width, photo->height);
+  if (!as_stored
+      && !(orientation_swaps_sides (photo->orientation) && has_shape (&own, photo->height, photo->width)))
+    return FAIL (error, BAD_INPUT, "the mask has %u x %u pixels, but its photo has %u x %u", own.width,
+                 own.height, photo->width, photo->height);
+
+  *mask = take_upright_grey (&raster, as_stored ? photo->orientation : 1);
+  for (gsize i = 0; i < (gsize) mask->width * mask->height; i++)
+    mask->pixels[i] = mask->pixels[i] < 128 ? 0 : 255;
+  return TRUE;
+}
+
+GBytes *
+decode_thumbnail (GBytes *file, guint side, PhotoMetadata *metadata, GCancellable *cancellable,
+                  GError **error)
+{
+  g_auto (Raster) raster = { 0 };
+  PhotoMetadata own;
+
+  side = CLAMP (side, 1, THUMBNAIL_MAX_SIDE);
+  if (!decode (file, WANT_COLOUR, side, &raster, &own, cancellable, error))
+    return NULL;
+  if (metadata != NULL)
+    *metadata = own;
+  raster_fit (&raster, side);
+  orientation_apply (own.orientation, &raster);
+  return jpeg_encode (&raster, THUMBNAIL_QUALITY, NULL);
+}

@@ -1,0 +1,41 @@
+/* From a photo file's bytes to pixels and metadata. The content tells the format; the name plays no part.
+ *
+ * Every function may be called from several threads at once. A file that cannot be used is
+ * VISUAL_INDEX_ERROR_BAD_INPUT or VISUAL_INDEX_ERROR_LIMIT, with a message that gives the cause and leaves
+ * naming the file to the caller. A format whose module is not installed is G_IO_ERROR_NOT_SUPPORTED. */
+#pragma once
+
+#include "features/grey-image.h"
+
+#include <gio/gio.h>
+
+#define DECODE_MAX_PIXELS G_GUINT64_CONSTANT (1000000000)
+/* Check this before reading a file. */
+#define DECODE_MAX_FILE_SIZE (G_GUINT64_CONSTANT (4) << 30)
+/* What all the decoders at work may hold together. Most formats stream, and need next to none of it. */
+#define DECODE_MAX_MEMORY (G_GUINT64_CONSTANT (1) << 30)
+
+/* Part of the feature fingerprint: change it with any change to the pixels that decode_photo() gives. */
+#define DECODE_SETTINGS "decode 1: upright, luma, jpeg islow at 1/2^n, others by box mean"
+
+typedef struct
+{
+  guint width; /* full size, as stored, which is how COLMAP sees it */
+  guint height;
+  guint orientation; /* as in EXIF, 1 to 8; see orientation.h */
+  double time;       /* of capture, in seconds since 1970 by the camera's clock; NAN if unknown */
+  double latitude;   /* degrees; NAN if unknown */
+  double longitude;
+} PhotoMetadata;
+
+/* The photo upright, reduced by a whole factor that leaves its longer side at least `min_side`. */
+gboolean decode_photo (GBytes *file, guint min_side, GreyImage *image, PhotoMetadata *metadata,
+                       GCancellable *cancellable, GError **error);
+
+/* A mask drawn over `photo` as stored, turned and reduced as the photo is: 0 where it is black, else 255. */
+gboolean decode_mask (GBytes *file, const PhotoMetadata *photo, guint min_side, GreyImage *mask,
+                      GCancellable *cancellable, GError **error);
+
+/* The photo upright as a colour JPEG with a longer side of at most `side`. `metadata` may be NULL. */
+GBytes *decode_thumbnail (GBytes *file, guint side, PhotoMetadata *metadata, GCancellable *cancellable,
+                          GError **error);

@@ -1,0 +1,28 @@
+/* A file's format, told by its first bytes. */
+#pragma once
+
+#include <glib.h>
+
+/* How many of a file's first bytes tell its format. */
+#define PHOTO_FORMAT_HEAD_SIZE 16
+#define PHOTO_FORMAT_VIDEO_CAUSE "it is a video; save its frames as photos first, with ffmpeg for example"
+
+typedef enum
+{
+  DECODER_NONE, /* a picture that is not read, since no decoder for it is safe on damaged files */
+  DECODER_VIDEO,
+  DECODER_JPEG,
+  DECODER_VIPS,
+  DECODER_RAW,
+} DecoderKind;
+
+typedef struct
+{
+  const char *name;
+  DecoderKind decoder;
+  const char *vips_loader;
+  guint bytes_per_pixel; /* that the decoder holds; 0 if it streams */
+} PhotoFormat;
+
+/* NULL if unknown. Many RAW files count as TIFF here. */
+const PhotoFormat *photo_format_of (const guint8 *head, gsize size);

@@ -1,0 +1,404 @@
+#include "formats/folder.h"
+
+#include "features/decode.h"
+#include "features/photo-format.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#define MASK_SUFFIX ".png"
+#define MASKS_SUBFOLDER "masks"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DIR, closedir)
+
+typedef enum
+{
+  KIND_OTHER,
+  KIND_PHOTO,
+  KIND_VIDEO,
+  KIND_UNTOLD, /* by the name */
+} Kind;
+
+typedef struct
+{
+  const char *root;
+  GCancellable *cancellable;
+  GArray *entries;
+  GHashTable *visited; /* "device:inode" of folders */
+  GQueue folders;      /* names still to be read */
+  GPtrArray *links;    /* to folders; followed last, so that a folder keeps its own name if it has one here */
+} Walk;
+
+/* Pictures in formats that are not read are here too, so that they are reported rather than passed over. */
+static const char *const photo_extensions[] = {
+  "jpg", "jpeg", "png", "tif", "tiff", "heic", "heif", "hif", "avif", "webp", "jpe", "jfif", "mpo", "insp",
+  "gif", "ppm",  "pgm", "pbm", "pnm",  "dng",  "cr2",  "cr3", "crw",  "nef",  "nrw", "arw",  "sr2", "srf",
+  "raf", "orf",  "rw2", "rwl", "pef",  "srw",  "3fr",  "fff", "iiq",  "erf",  "mrw", "mos",  "mef", "kdc",
+  "dcr", "gpr",  "x3f", "bmp", "jxl",  "jp2",  "j2k",  "exr", "hdr",  "tga",  "psd", NULL,
+};
+
+static const char *const video_extensions[] = {
+  "mp4", "mov", "m4v", "avi", "mkv", "webm", "mts", "m2ts", "mpg", "mpeg", "wmv", "3gp", "insv", "mxf", NULL,
+};
+
+/* Where systems keep thumbnails, resource forks and deleted files. */
+static const char *const system_folders[] = {
+  "__MACOSX", "@eaDir", "#recycle", "$RECYCLE.BIN", "System Volume Information", "lost+found", NULL,
+};
+
+static const char *
+base_name (const char *name)
+{
+  const char *slash = strrchr (name, '/');
+
+  return slash == NULL ? name : slash + 1;
+}
+
+static Kind
+kind_by_name (const char *base)
+{
+  const char *dot = strrchr (base, '.');
+
+  if (dot == NULL)
+    return KIND_UNTOLD;
+
+  g_autofree char *extension = g_strchomp (g_ascii_strdown (dot + 1, -1));
+  if (g_strv_contains (photo_extensions, extension))
+    return KIND_PHOTO;
+  if (g_strv_contains (video_extensions, extension))
+    return KIND_VIDEO;
+  /* As in "frame.0001", or a name that is a time in seconds. */
+  return extension[strspn (extension, "0123456789")] == '\0' ? KIND_UNTOLD : KIND_OTHER;
+}
+
+static Kind
+kind_by_content (int folder, const char *base)
+{
+  guint8 head[PHOTO_FORMAT_HEAD_SIZE];
+  int file = openat (folder, base, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+  if (file < 0)
+    return KIND_OTHER;
+
+  gssize size = read (file, head, sizeof head);
+  const PhotoFormat *format = photo_format_of (head, MAX (size, 0));
+  close (file);
+  return format == NULL ? KIND_OTHER : format->decoder == DECODER_VIDEO ? KIND_VIDEO : KIND_PHOTO;
+}
+
+static FileStamp
+stamp_of (const struct stat *status)
+{
+  const gint64 second = 1000000000;
+
+  /* Unsigned, since a nonsensical date may overflow. */
+  return (FileStamp){
+    .size = status->st_size,
+    .mtime = (gint64) ((guint64) status->st_mtim.tv_sec * second + status->st_mtim.tv_nsec),
+    .ctime = (gint64) ((guint64) status->st_ctim.tv_sec * second + status->st_ctim.tv_nsec),
+    .inode = status->st_ino,
+  };
+}
+
+/* `failure` is the errno of the stat() that should have given `status`, or 0. */
+static FolderEntry
+entry_for (char *name, Kind kind, const struct stat *status, int failure)
+{
+  FolderEntry entry = { .name = name };
+
+  if (failure != 0)
+    entry.skipped = g_strdup (g_strerror (failure));
+  else if (!S_ISREG (status->st_mode))
+    entry.skipped = g_strdup ("it is not a regular file");
+  else if (kind == KIND_VIDEO)
+    entry.skipped = g_strdup (PHOTO_FORMAT_VIDEO_CAUSE);
+  else if ((guint64) status->st_size > DECODE_MAX_FILE_SIZE)
+    entry.skipped =
+        g_strdup_printf ("the file is past the limit of %u GiB", (guint) (DECODE_MAX_FILE_SIZE >> 30));
+  else
+    entry.stamp = stamp_of (status);
+  return entry;
+}
+
+/* FALSE if the folder was seen before. */
+static gboolean
+mark_visited (Walk *walk, const struct stat *status)
+{
+  return g_hash_table_add (walk->visited,
+                           g_strdup_printf ("%" G_GUINT64_FORMAT ":%" G_GUINT64_FORMAT,
+                                            (guint64) status->st_dev, (guint64) status->st_ino));
+}
+
+static void
+consider (Walk *walk, int folder, const char *prefix, const struct dirent *child)
+{
+  const char *base = child->d_name;
+  Kind kind = kind_by_name (base);
+
+  if (base[0] == '.' || (kind == KIND_OTHER && child->d_type == DT_REG)
+      || g_strv_contains (system_folders, base))
+    return;
+
+  struct stat status;
+  int failure = fstatat (folder, base, &status, AT_SYMLINK_NOFOLLOW) == 0 ? 0 : errno;
+  gboolean is_link = failure == 0 && S_ISLNK (status.st_mode);
+  g_autofree char *name = g_strconcat (prefix, *prefix == '\0' ? "" : "/", base, NULL);
+
+  if (is_link && fstatat (folder, base, &status, 0) != 0)
+    failure = errno;
+  if (failure == ELOOP)
+    return;
+  if (failure == 0 && S_ISDIR (status.st_mode))
+    {
+      if (is_link)
+        g_ptr_array_add (walk->links, g_steal_pointer (&name));
+      else
+        g_queue_push_tail (&walk->folders, g_steal_pointer (&name));
+      return;
+    }
+
+  if (kind == KIND_UNTOLD)
+    kind = failure == 0 && S_ISREG (status.st_mode) ? kind_by_content (folder, base) : KIND_OTHER;
+  if (kind != KIND_OTHER || (failure != 0 && child->d_type == DT_DIR))
+    {
+      FolderEntry entry = entry_for (g_steal_pointer (&name), kind, &status, failure);
+
+      g_array_append_val (walk->entries, entry);
+    }
+}
+
+/* Returns an errno, or 0. */
+static int
+read_folder (Walk *walk, const char *name)
+{
+  g_autofree char *path = g_build_filename (walk->root, name, NULL);
+  g_autoptr (DIR) folder = opendir (path);
+  struct stat status;
+
+  if (folder == NULL || fstat (dirfd (folder), &status) != 0)
+    return errno;
+  if (!mark_visited (walk, &status))
+    return 0;
+  while (!g_cancellable_is_cancelled (walk->cancellable))
+    {
+      errno = 0;
+
+      const struct dirent *child = readdir (folder);
+      if (child == NULL)
+        return errno;
+      consider (walk, dirfd (folder), name, child);
+    }
+  return 0;
+}
+
+static void
+read_queued_folders (Walk *walk)
+{
+  while (!g_queue_is_empty (&walk->folders))
+    {
+      g_autofree char *name = g_queue_pop_head (&walk->folders);
+      int failure = read_folder (walk, name);
+
+      if (failure != 0)
+        {
+          FolderEntry entry = entry_for (g_steal_pointer (&name), KIND_OTHER, NULL, failure);
+
+          g_array_append_val (walk->entries, entry);
+        }
+    }
+}
+
+static gboolean
+holds (const char *outer, const char *inner)
+{
+  return outer != NULL && inner != NULL && g_str_has_prefix (inner, outer)
+         && (inner[strlen (outer)] == '/' || inner[strlen (outer)] == '\0' || g_str_equal (outer, "/"));
+}
+
+/* A link to a folder above it is a loop too, and would bring in everything beside the way down. */
+static gboolean
+leads_back (const Walk *walk, const char *link)
+{
+  g_autofree char *path = g_build_filename (walk->root, link, NULL);
+  g_autofree char *parent = g_path_get_dirname (path);
+  g_autofree char *real_target = realpath (path, NULL);
+  g_autofree char *real_parent = realpath (parent, NULL);
+  g_autofree char *real_root = realpath (walk->root, NULL);
+
+  return holds (real_target, real_parent) || holds (real_target, real_root);
+}
+
+/* For anything that starts with a pointer to its name. */
+static int
+compare_names (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(char *const *) a, *(char *const *) b);
+}
+
+static void
+read_subfolders (Walk *walk)
+{
+  read_queued_folders (walk);
+  while (walk->links->len > 0)
+    {
+      g_autoptr (GPtrArray) links = g_steal_pointer (&walk->links);
+
+      walk->links = g_ptr_array_new_with_free_func (g_free);
+      g_ptr_array_sort (links, compare_names);
+      for (guint i = 0; i < links->len; i++)
+        if (!leads_back (walk, links->pdata[i]))
+          {
+            g_queue_push_tail (&walk->folders, g_strdup (links->pdata[i]));
+            read_queued_folders (walk);
+          }
+    }
+}
+
+/* Takes out each "a.jpg.png" for which some folder has an "a.jpg". Returns how many there were. */
+static guint
+drop_masks (GArray *entries)
+{
+  g_autoptr (GHashTable) bases = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GPtrArray) dropped = g_ptr_array_new_with_free_func (g_free);
+  FolderEntry *all = (FolderEntry *) entries->data;
+  guint kept = 0;
+
+  for (guint i = 0; i < entries->len; i++)
+    g_hash_table_add (bases, (char *) base_name (all[i].name));
+  for (guint i = 0; i < entries->len; i++)
+    {
+      FolderEntry entry = all[i];
+      const char *base = base_name (entry.name);
+      g_autofree char *photo = g_str_has_suffix (base, MASK_SUFFIX)
+                                   ? g_strndup (base, strlen (base) - strlen (MASK_SUFFIX))
+                                   : NULL;
+
+      all[i] = (FolderEntry){ 0 };
+      if (photo != NULL && kind_by_name (photo) == KIND_PHOTO && g_hash_table_contains (bases, photo))
+        {
+          g_ptr_array_add (dropped, entry.name);
+          g_free (entry.skipped);
+        }
+      else
+        all[kept++] = entry;
+    }
+  g_array_set_size (entries, kept);
+  return dropped->len;
+}
+
+static gboolean
+try_mask (FolderEntry *entry, const char *folder, const char *stem)
+{
+  g_autofree char *name = g_strconcat (stem, MASK_SUFFIX, NULL);
+  g_autofree char *path = g_build_filename (folder == NULL ? "" : folder, name, NULL);
+  struct stat status;
+
+  if (stat (path, &status) != 0 || !S_ISREG (status.st_mode))
+    return FALSE;
+
+  FileStamp stamp = stamp_of (&status);
+  if (memcmp (&stamp, &entry->stamp, sizeof stamp) == 0)
+    return FALSE; /* the photo itself */
+  entry->mask = g_steal_pointer (&path);
+  entry->mask_stamp = stamp;
+  return TRUE;
+}
+
+static void
+find_mask (FolderEntry *entry, const char *folder, const char *masks)
+{
+  if (entry->skipped != NULL)
+    return;
+  if (masks != NULL)
+    {
+      const char *name = g_path_is_absolute (entry->name) ? base_name (entry->name) : entry->name;
+      const char *dot = strrchr (base_name (name), '.');
+      g_autofree char *stem = g_strndup (name, dot == NULL ? strlen (name) : (gsize) (dot - name));
+
+      if (!try_mask (entry, masks, name))
+        try_mask (entry, masks, stem);
+    }
+  else if (kind_by_name (base_name (entry->name)) == KIND_PHOTO && !try_mask (entry, folder, entry->name)
+           && folder != NULL)
+    {
+      g_autofree char *subfolder = g_build_filename (folder, MASKS_SUBFOLDER, NULL);
+
+      try_mask (entry, subfolder, entry->name);
+    }
+}
+
+static gboolean
+fail_to_read (const char *what, const char *path, int failure, GError **error)
+{
+  g_autofree char *shown = g_filename_display_name (path);
+
+  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (failure), "Cannot read the %s %s: %s", what, shown,
+               g_strerror (failure));
+  return FALSE;
+}
+
+static gboolean
+walk_tree (Walk *walk, const char *masks, GError **error)
+{
+  int failure = read_folder (walk, "");
+  struct stat status;
+
+  if (failure != 0)
+    return fail_to_read ("folder", walk->root, failure, error);
+  if (masks != NULL)
+    {
+      g_autoptr (DIR) folder = opendir (masks);
+
+      if (folder == NULL || fstat (dirfd (folder), &status) != 0)
+        return fail_to_read ("folder of masks", masks, errno, error);
+      mark_visited (walk, &status);
+    }
+  read_subfolders (walk);
+  return TRUE;
+}
+
+GArray *
+folder_list (const char *folder, const char *masks, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (FolderEntry));
+  g_autoptr (GHashTable) visited = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  Walk walk = {
+    folder, cancellable, entries, visited, G_QUEUE_INIT, g_ptr_array_new_with_free_func (g_free)
+  };
+
+  g_array_set_clear_func (entries, (GDestroyNotify) folder_entry_clear);
+
+  gboolean walked = walk_tree (&walk, masks, error);
+  g_queue_clear_full (&walk.folders, g_free);
+  g_ptr_array_unref (walk.links);
+  if (!walked)
+    return NULL;
+
+  g_array_sort (entries, compare_names);
+  if (drop_masks (entries) > 0 || masks != NULL)
+    for (guint i = 0; i < entries->len && !g_cancellable_is_cancelled (cancellable); i++)
+      find_mask (&g_array_index (entries, FolderEntry, i), folder, masks);
+  return g_cancellable_set_error_if_cancelled (cancellable, error) ? NULL : g_steal_pointer (&entries);
+}
+
+void
+folder_entry_init (FolderEntry *entry, const char *folder, const char *name, const char *masks)
+{
+  const char *base = g_path_is_absolute (name) ? NULL : folder;
+  g_autofree char *path = g_build_filename (base == NULL ? "" : base, name, NULL);
+  struct stat status;
+  int failure = stat (path, &status) == 0 ? 0 : errno;
+
+  *entry = entry_for (g_strdup (name), kind_by_name (base_name (name)), &status, failure);
+  find_mask (entry, base, masks);
+}
+
+void
+folder_entry_clear (FolderEntry *entry)
+{
+  g_clear_pointer (&entry->name, g_free);
+  g_clear_pointer (&entry->skipped, g_free);
+  g_clear_pointer (&entry->mask, g_free);
+}
