@@ -15,6 +15,7 @@ subdir('base')
 subdir('formats')
 subdir('index')
 subdir('kernels')
+subdir('vectors')
 
 test_env = uninstalled_env
 test_env.set('G_TEST_SRCDIR', meson.current_source_dir())

@@ -1,5 +1,7 @@
 # Compiled once for each instruction set below. They use libc only, so that a cross compiler can test them.
 kernel_sources = files(
+  'floats.c',
+  'panel.c',
 )
 
 kernel_levels = {'scalar': []}

@@ -127,3 +127,27 @@ i32_add_dot4 (VecI32 sum, VecU8 low, VecS8 any)
   return sum + ((VecI32) ((VecU32) pairs << 16) >> 16) + ((VecI32) pairs >> 16);
 #endif
 }
+
+/* `b` where either is NaN, as x86 has it. */
+INLINE VecF32
+f32_larger (VecF32 a, VecF32 b)
+{
+#if defined(X86)
+  return X86 (max_ps) (a, b);
+#else
+  return (VecF32) i32_select (a > b, (VecI32) a, (VecI32) b);
+#endif
+}
+
+/* One bit for each lane in which a >= b, the first lane lowest. */
+INLINE uint32_t
+f32_at_least_bits (VecF32 a, VecF32 b)
+{
+#if defined(KERNEL_AVX512)
+  return _mm512_cmp_ps_mask (a, b, _CMP_GE_OQ);
+#elif defined(KERNEL_AVX2)
+  return (uint32_t) _mm256_movemask_ps ((__m256) (a >= b));
+#else
+  return i32_greater_bits (i32_splat (0), a >= b);
+#endif
+}

@@ -1,1 +1,15 @@
-vectors_dep = declare_dependency(dependencies: [base_dep, kernels_dep])
+vectors_dep = declare_dependency(
+  link_with: static_library('vectors',
+    'byte-rows.c',
+    'centroids.c',
+    'coarse.c',
+    'codebooks.c',
+    'kmeans.c',
+    'pca.c',
+    'product-quantizer.c',
+    'vectors.c',
+    dependencies: [base_dep, kernels_dep],
+    override_options: ['optimization=3'],
+  ),
+  dependencies: [base_dep, kernels_dep],
+)

@@ -1,0 +1,163 @@
+#include "kernels/floats.h"
+
+#include "kernels/sixteen.h"
+
+/* A tile's accumulators fill half of the registers. */
+#define TILE_HEIGHT 4
+#define TILE_VECTORS (LANES == 16 ? 4 : 2)
+
+static float
+dot (const float *a, const float *b, size_t dim)
+{
+  return floats_dot (a, b, dim);
+}
+
+static void
+squared_distances (const float *query, const float *rows, size_t dim, const uint32_t *picks, size_t n_picks,
+                   float *out)
+{
+  for (size_t i = 0; i < n_picks; i++)
+    out[i] = floats_squared_distance (query, rows + picks[i] * dim, dim);
+}
+
+static void
+dots (const float *query, const float *rows, size_t dim, const uint32_t *picks, size_t n_picks, float *out)
+{
+  for (size_t i = 0; i < n_picks; i++)
+    out[i] = floats_dot (query, rows + picks[i] * dim, dim);
+}
+
+static void
+add_scaled (float *restrict sum, const float *restrict row, float factor, size_t dim)
+{
+  for (size_t j = 0; j < dim; j++)
+    sum[j] += factor * row[j];
+}
+
+static void
+add_constant (float *values, float constant, size_t count)
+{
+  for (size_t i = 0; i < count; i++)
+    values[i] += constant;
+}
+
+INLINE void
+multiply_tile (const float *a, const float *b, size_t inner, size_t width, float *out, size_t n_rows,
+               size_t n_vectors)
+{
+  VecF32 sums[TILE_HEIGHT][TILE_VECTORS] = { 0 };
+
+  for (size_t j = 0; j < inner; j++)
+    UNROLL for (size_t r = 0; r < n_rows; r++) UNROLL for (size_t v = 0; v < n_vectors; v++) sums[r][v] +=
+        a[r * inner + j] * f32_load (b + j * width + v * LANES);
+  UNROLL for (size_t r = 0; r < n_rows; r++) UNROLL for (size_t v = 0; v < n_vectors; v++)
+      f32_store (out + r * width + v * LANES, sums[r][v]);
+}
+
+INLINE void
+multiply_rows (const float *a, const float *b, size_t inner, size_t width, float *out, size_t n_rows)
+{
+  size_t at = 0;
+
+  for (; at + (size_t) TILE_VECTORS * LANES <= width; at += (size_t) TILE_VECTORS * LANES)
+    multiply_tile (a, b + at, inner, width, out + at, n_rows, TILE_VECTORS);
+  for (; at + LANES <= width; at += LANES)
+    multiply_tile (a, b + at, inner, width, out + at, n_rows, 1);
+  if (at < width && width >= LANES)
+    multiply_tile (a, b + width - LANES, inner, width, out + width - LANES, n_rows, 1);
+  else
+    for (; at < width; at++)
+      for (size_t r = 0; r < n_rows; r++)
+        {
+          float sum = 0;
+
+          for (size_t j = 0; j < inner; j++)
+            sum += a[r * inner + j] * b[j * width + at];
+          out[r * width + at] = sum;
+        }
+}
+
+static void
+multiply (const float *a, const float *b, size_t height, size_t inner, size_t width, float *out)
+{
+  size_t row = 0;
+
+  for (; row + TILE_HEIGHT <= height; row += TILE_HEIGHT)
+    multiply_rows (a + row * inner, b, inner, width, out + row * width, TILE_HEIGHT);
+  for (; row < height; row++)
+    multiply_rows (a + row * inner, b, inner, width, out + row * width, 1);
+}
+
+static bool
+all_within (const float *values, size_t count, float limit)
+{
+  VecI32 largest = { 0 };
+
+  /* As integers, magnitudes keep their order and NaN lies above them all. */
+  FOR_SIXTEENS (at, left, count, {
+    Sixteen loaded = sixteen_load (values + at, left);
+
+    FOR_PIECES (p)
+      largest = i32_max (largest, (VecI32) f32_magnitude (loaded.piece[p]));
+  });
+  return i32_greater_bits (largest, (VecI32) f32_splat (limit)) == 0;
+}
+
+/* The centroid's number replaces the low byte of its distance, so that one minimum finds both. */
+INLINE void
+nearest_in_columns (const float *columns, size_t dim, const float *centroids, size_t n_centroids,
+                    uint8_t *nearest)
+{
+  for (size_t first = 0; first < COLUMN_BLOCK; first += (size_t) 4 * LANES)
+    {
+      VecI32 best[4];
+
+      UNROLL for (size_t v = 0; v < 4; v++) best[v] = i32_splat (INT32_MAX);
+      for (size_t c = 0; c < n_centroids; c++)
+        {
+          VecF32 sums[4];
+
+          UNROLL for (size_t v = 0; v < 4; v++)
+          {
+            VecF32 gap = f32_load (columns + first + v * LANES) - centroids[c * dim];
+
+            sums[v] = gap * gap;
+          }
+          for (size_t j = 1; j < dim; j++)
+            UNROLL for (size_t v = 0; v < 4; v++)
+            {
+              VecF32 gap = f32_load (columns + j * COLUMN_BLOCK + first + v * LANES) - centroids[c * dim + j];
+
+              sums[v] += gap * gap;
+            }
+          UNROLL for (size_t v = 0; v < 4; v++) best[v] =
+              i32_min (best[v], ((VecI32) sums[v] & ~0xff) | (int32_t) c);
+        }
+      UNROLL for (size_t v = 0; v < 4; v++) i32_store_bytes (nearest + first + v * LANES, best[v]);
+    }
+}
+
+static void
+nearest_of_few (const float *columns, size_t dim, const float *centroids, size_t n_centroids,
+                uint8_t nearest[COLUMN_BLOCK])
+{
+  /* With a constant dimension the points stay in registers. */
+  switch (dim)
+    {
+    case 1:
+      nearest_in_columns (columns, 1, centroids, n_centroids, nearest);
+      break;
+    case 2:
+      nearest_in_columns (columns, 2, centroids, n_centroids, nearest);
+      break;
+    case 4:
+      nearest_in_columns (columns, 4, centroids, n_centroids, nearest);
+      break;
+    default:
+      nearest_in_columns (columns, dim, centroids, n_centroids, nearest);
+    }
+}
+
+const FloatKernels KERNEL_TABLE (floats) = {
+  dot, squared_distances, dots, add_scaled, add_constant, multiply, all_within, nearest_of_few,
+};

@@ -1,0 +1,292 @@
+#include "kernels/panel.h"
+
+#include "kernels/sixteen.h"
+
+#include <stdlib.h>
+
+#define TILE_QUERIES 4
+#define TILE_VECTORS (LANES == 16 ? 4 : 2)
+/* A lone query needs more rows at once to hide the latency of the dot product. */
+#define LONE_VECTORS 8
+/* Below this a vector counts as zero, since the inverse of its step would overflow. */
+#define LEAST_MAGNITUDE 1e-30f
+/* Counting each value's rank has no branches, but takes quadratic time. */
+#define MOST_RANKED 192
+#define MOST_BISECTIONS 24
+
+INLINE Sixteen
+load_relative (const float *vector, const float *origin, size_t at, size_t left)
+{
+  Sixteen values = sixteen_load (vector + at, left);
+
+  if (origin != NULL)
+    {
+      Sixteen zero = sixteen_load (origin + at, left);
+
+      FOR_PIECES (p)
+        values.piece[p] -= zero.piece[p];
+    }
+  return values;
+}
+
+static void
+round_vector (const float *vector, const float *origin, size_t dim, float limit, Rounded *out)
+{
+  VecF32 extent = f32_splat (LEAST_MAGNITUDE);
+  Sixteen sum = { 0 }, norm = { 0 }, error = { 0 };
+  int8_t *bytes = out->bytes;
+
+  FOR_SIXTEENS (at, left, dim, {
+    Sixteen values = load_relative (vector, origin, at, left);
+
+    FOR_PIECES (p)
+      extent = f32_larger (extent, f32_magnitude (values.piece[p]));
+  });
+
+  float largest = f32_largest (extent), scale = limit / largest;
+
+  FOR_SIXTEENS (at, left, dim, {
+    Sixteen values = load_relative (vector, origin, at, left);
+
+    FOR_PIECES (p)
+      {
+        VecF32 scaled = values.piece[p] * scale, whole = f32_round_small (scaled);
+
+        i32_store_bytes (bytes + at + p * LANES, __builtin_convertvector(whole, VecI32));
+        sum.piece[p] += whole;
+        norm.piece[p] += whole * whole;
+        error.piece[p] += (scaled - whole) * (scaled - whole);
+      }
+  });
+  *out = (Rounded){ bytes, largest / limit, sixteen_sum (sum), sixteen_sum (norm), sixteen_sum (error) };
+}
+
+INLINE void
+score_tile (const Panel *panel, size_t first_row, size_t n_vectors, const Rounded *queries, size_t n_queries,
+            float *scores, size_t stride)
+{
+  const size_t block_size = panel->n_quads * 4 * PANEL_BLOCK;
+  const uint8_t *block = panel->bytes + first_row / PANEL_BLOCK * block_size + first_row % PANEL_BLOCK * 4;
+  VecI32 sums[TILE_QUERIES][LONE_VECTORS];
+
+  UNROLL for (size_t q = 0; q < n_queries; q++) UNROLL for (size_t v = 0; v < n_vectors; v++) sums[q][v] =
+      i32_splat (-PANEL_ROW_ZERO * (int32_t) queries[q].sum);
+  for (size_t quad = 0; quad < panel->n_quads; quad++, block += (size_t) 4 * PANEL_BLOCK)
+    {
+      VecU8 rows[LONE_VECTORS];
+
+      UNROLL for (size_t v = 0; v < n_vectors; v++) rows[v] =
+          u8_load (block + v / PIECES * block_size + v % PIECES * VECTOR_BYTES);
+      UNROLL for (size_t q = 0; q < n_queries; q++)
+      {
+        VecS8 four = (VecS8) i32_load_splat (queries[q].bytes + 4 * quad);
+
+        UNROLL for (size_t v = 0; v < n_vectors; v++) sums[q][v] = i32_add_dot4 (sums[q][v], rows[v], four);
+      }
+    }
+  UNROLL for (size_t v = 0; v < n_vectors; v++)
+  {
+    size_t row = first_row + v * LANES;
+    VecF32 steps = f32_load (panel->steps + row), biases = f32_load (panel->biases + row);
+
+    UNROLL for (size_t q = 0; q < n_queries; q++)
+        f32_store (scores + q * stride + row,
+                   __builtin_convertvector(sums[q][v], VecF32) * steps * queries[q].step - biases);
+  }
+}
+
+static void
+score (const Panel *shared, const Rounded *queries, size_t n_queries, float *scores, size_t stride)
+{
+  const Panel panel = *shared;
+  const size_t n_rows = panel.n_blocks * PANEL_BLOCK;
+  size_t q = 0;
+
+  for (; q + TILE_QUERIES <= n_queries; q += TILE_QUERIES)
+    {
+      size_t row = 0;
+
+      for (; row + (size_t) TILE_VECTORS * LANES <= n_rows; row += (size_t) TILE_VECTORS * LANES)
+        score_tile (&panel, row, TILE_VECTORS, queries + q, TILE_QUERIES, scores + q * stride, stride);
+      for (; row < n_rows; row += LANES)
+        score_tile (&panel, row, 1, queries + q, TILE_QUERIES, scores + q * stride, stride);
+    }
+  for (; q < n_queries; q++)
+    {
+      size_t row = 0;
+
+      for (; row + (size_t) LONE_VECTORS * LANES <= n_rows; row += (size_t) LONE_VECTORS * LANES)
+        score_tile (&panel, row, LONE_VECTORS, queries + q, 1, scores + q * stride, stride);
+      for (; row + (size_t) 4 * LANES <= n_rows; row += (size_t) 4 * LANES)
+        score_tile (&panel, row, 4, queries + q, 1, scores + q * stride, stride);
+      for (; row < n_rows; row += LANES)
+        score_tile (&panel, row, 1, queries + q, 1, scores + q * stride, stride);
+    }
+}
+
+INLINE size_t
+count_at_least (const float *values, size_t count, float bar)
+{
+  size_t found = 0;
+
+  for (size_t at = 0; at < count; at += LANES)
+    found += (size_t) __builtin_popcount (f32_at_least_bits (f32_load (values + at), f32_splat (bar)));
+  return found;
+}
+
+/* A value that at least `wanted` of the values reach, and few more. */
+static float
+find_bar (const float *values, size_t count, size_t wanted)
+{
+  const float any_score = NO_SCORE / 2;
+  VecF32 highest = f32_splat (any_score), lowest_negated = highest;
+
+  for (size_t at = 0; at < count; at += LANES)
+    {
+      VecF32 some = f32_load (values + at);
+
+      highest = f32_larger (some, highest);
+      lowest_negated =
+          f32_larger ((VecF32) i32_select (some > any_score, (VecI32) -some, (VecI32) some), lowest_negated);
+    }
+
+  float high = f32_largest (highest);
+  if (wanted == 1)
+    return high;
+
+  float low = -f32_largest (lowest_negated);
+  size_t reached = count_at_least (values, count, low);
+  if (reached < wanted)
+    return any_score;
+  for (int round = 0; round < MOST_BISECTIONS && reached > wanted + wanted / 8; round++)
+    {
+      float middle = 0.5f * (low + high);
+      size_t found = count_at_least (values, count, middle);
+
+      reached = found >= wanted ? found : reached;
+      low = found >= wanted ? middle : low;
+      high = found >= wanted ? high : middle;
+    }
+  return low;
+}
+
+INLINE VecF32
+load_shifted (const float *scores, const float *steps, float doubt, size_t at)
+{
+  return steps != NULL ? f32_load (scores + at) + f32_load (steps + at) * doubt : f32_load (scores + at);
+}
+
+/* The places are dealt into groups. What `wanted` of the groups' maxima reach, `wanted` places reach. */
+INLINE size_t
+shortlist_with (const float *scores, const float *steps, float doubt, size_t count, size_t wanted,
+                float *maxima, uint32_t *places)
+{
+  size_t n_groups = (wanted * 4 + 15) / 16 * 16, found = 0;
+
+  n_groups = n_groups < count ? n_groups : count;
+  for (size_t group = 0; group < n_groups; group += LANES)
+    {
+      VecF32 even = f32_splat (NO_SCORE), odd = even;
+      size_t at = group;
+
+      for (; at + n_groups < count; at += 2 * n_groups)
+        {
+          even = f32_larger (load_shifted (scores, steps, -doubt, at), even);
+          odd = f32_larger (load_shifted (scores, steps, -doubt, at + n_groups), odd);
+        }
+      if (at < count)
+        even = f32_larger (load_shifted (scores, steps, -doubt, at), even);
+      f32_store (maxima + group, f32_larger (even, odd));
+    }
+
+  VecF32 bar = f32_splat (find_bar (maxima, n_groups, wanted));
+
+  for (size_t first = 0; first < count; first += 64)
+    {
+      uint64_t bits = 0;
+
+      UNROLL for (size_t at = 0; at < 64; at += LANES) if (first + at < count) bits |=
+          (uint64_t) f32_at_least_bits (load_shifted (scores, steps, doubt, first + at), bar) << at;
+      /* Most words have at most two bits, which are taken without a branch. */
+      UNROLL for (int i = 0; i < 2; i++)
+      {
+        places[found] = (uint32_t) first + (uint32_t) __builtin_ctzll (bits | UINT64_C (1) << 63);
+        found += bits != 0;
+        bits &= bits - 1;
+      }
+      for (; bits != 0; bits &= bits - 1)
+        places[found++] = (uint32_t) first + (uint32_t) __builtin_ctzll (bits);
+    }
+  return found;
+}
+
+static size_t
+shortlist (const float *scores, const float *steps, float doubt, size_t count, size_t wanted, float *scratch,
+           uint32_t *places)
+{
+  return steps != NULL ? shortlist_with (scores, steps, doubt, count, wanted, scratch, places)
+                       : shortlist_with (scores, NULL, 0, count, wanted, scratch, places);
+}
+
+/* Maps the bits of floats to integers of the same order, and back. */
+INLINE uint32_t
+flip_negative (uint32_t bits)
+{
+  return bits ^ ((uint32_t) ((int32_t) bits >> 31) >> 1);
+}
+
+static int
+compare_keys (const void *a, const void *b)
+{
+  int64_t x = *(const int64_t *) a, y = *(const int64_t *) b;
+
+  return (x > y) - (x < y);
+}
+
+static void
+sort_lowest (float *values, uint32_t *ids, size_t count, size_t wanted, uint64_t *scratch)
+{
+  typedef int64_t Keys __attribute__ ((vector_size (VECTOR_BYTES)));
+  enum
+  {
+    KEY_LANES = LANES / 2
+  };
+  int64_t keys[MOST_RANKED + KEY_LANES];
+  int64_t *unsorted = count <= MOST_RANKED ? keys : (int64_t *) scratch;
+
+  if (count <= 1)
+    return;
+  for (size_t i = 0; i < count; i++)
+    {
+      float value = values[i] + 0.0f; /* -0 ties with 0 */
+      uint32_t bits;
+
+      memcpy (&bits, &value, sizeof bits);
+      unsorted[i] = (int64_t) ((uint64_t) flip_negative (bits) << 32 | ids[i]);
+    }
+  if (count > MOST_RANKED)
+    qsort (scratch, count, sizeof *scratch, compare_keys);
+  else
+    {
+      memset (keys + count, 0, sizeof (Keys));
+      for (size_t first = 0; first < count; first += KEY_LANES)
+        {
+          Keys some, ranks = { 0 };
+
+          memcpy (&some, keys + first, sizeof some);
+          for (size_t i = 0; i < count; i++)
+            ranks -= keys[i] < some;
+          for (size_t lane = 0; lane < KEY_LANES && first + lane < count; lane++)
+            scratch[ranks[lane]] = (uint64_t) some[lane];
+        }
+    }
+  for (size_t i = 0; i < wanted && i < count; i++)
+    {
+      uint32_t bits = flip_negative ((uint32_t) (scratch[i] >> 32));
+
+      memcpy (values + i, &bits, sizeof bits);
+      ids[i] = (uint32_t) scratch[i];
+    }
+}
+
+const PanelKernels KERNEL_TABLE (panel) = { round_vector, score, shortlist, sort_lowest };

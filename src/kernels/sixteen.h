@@ -1,0 +1,149 @@
+/* Sixteen floats on every instruction set. A sum over them is taken in one fixed order, so it does not depend
+ * on the width of the machine's vectors. */
+#pragma once
+
+#include "kernels/simd.h"
+
+#define PIECES (16 / LANES)
+#define FOR_PIECES(p) UNROLL for (size_t p = 0; (p) < PIECES; (p)++)
+
+typedef struct
+{
+  VecF32 piece[PIECES];
+} Sixteen;
+
+typedef float Four __attribute__ ((vector_size (16)));
+
+/* The first `count` floats, or all 16 if there are as many, then zeros. Nothing past them is read. */
+INLINE Sixteen
+sixteen_load (const float *from, size_t count)
+{
+  Sixteen loaded;
+
+  if (count >= 16)
+    {
+      FOR_PIECES (p)
+        loaded.piece[p] = f32_load (from + p * LANES);
+      return loaded;
+    }
+#if defined(KERNEL_AVX512)
+  loaded.piece[0] = _mm512_maskz_loadu_ps ((__mmask16) ((1u << count) - 1), from);
+#elif defined(KERNEL_AVX2)
+  FOR_PIECES (p)
+    {
+      VecI32 wanted = (VecI32){ 0, 1, 2, 3, 4, 5, 6, 7 } + (int32_t) (p * LANES) < (int32_t) count;
+
+      loaded.piece[p] = _mm256_maskload_ps (from + p * LANES, (NativeInts) wanted);
+    }
+#else
+  memset (&loaded, 0, sizeof loaded);
+  memcpy (&loaded, from, count * sizeof *from);
+#endif
+  return loaded;
+}
+
+/* Runs the statement for each run of 16 among `count` floats, with `left` as sixteen_load's count. */
+#define FOR_SIXTEENS(at, left, count, ...)                                                                   \
+  do                                                                                                         \
+    {                                                                                                        \
+      size_t at = 0;                                                                                         \
+      for (const size_t left = 16; (at) + 16 <= (count); (at) += 16)                                         \
+        __VA_ARGS__                                                                                          \
+      const size_t left = (count) % 16;                                                                      \
+      if ((left) > 0)                                                                                        \
+        __VA_ARGS__                                                                                          \
+    }                                                                                                        \
+  while (0)
+
+INLINE Four
+sixteen_quarter (Sixteen all, size_t which)
+{
+  VecF32 piece = all.piece[which * 4 / LANES];
+  size_t first = which * 4 % LANES;
+
+  return (Four){ piece[first], piece[first + 1], piece[first + 2], piece[first + 3] };
+}
+
+INLINE float
+sixteen_sum (Sixteen all)
+{
+#if defined(KERNEL_AVX512)
+  __m256 half = _mm512_castps512_ps256 (all.piece[0]) + _mm512_extractf32x8_ps (all.piece[0], 1);
+  Four four = _mm256_castps256_ps128 (half) + _mm256_extractf128_ps (half, 1);
+#else
+  Four four = (sixteen_quarter (all, 0) + sixteen_quarter (all, 2))
+              + (sixteen_quarter (all, 1) + sixteen_quarter (all, 3));
+#endif
+
+  four += __builtin_shufflevector (four, four, 2, 3, 2, 3);
+  return four[0] + four[1];
+}
+
+INLINE float
+f32_largest (VecF32 all)
+{
+#if defined(KERNEL_AVX512)
+  return _mm512_reduce_max_ps (all);
+#else
+  float largest = all[0];
+
+  UNROLL for (size_t lane = 1; lane < LANES; lane++) largest = all[lane] > largest ? all[lane] : largest;
+  return largest;
+#endif
+}
+
+INLINE VecF32
+f32_magnitude (VecF32 values)
+{
+  return (VecF32) ((VecI32) values & INT32_MAX);
+}
+
+/* To the nearest whole number, for magnitudes below 2^22. */
+INLINE VecF32
+f32_round_small (VecF32 values)
+{
+  return (values + 0x1.8p23f) - 0x1.8p23f;
+}
+
+/* Stores the low byte of each lane. */
+INLINE void
+i32_store_bytes (void *to, VecI32 values)
+{
+#if defined(KERNEL_AVX2)
+  __m256i picked = _mm256_shuffle_epi8 ((__m256i) values, _mm256_set1_epi32 (0x0c080400));
+  __m128i bytes = _mm_unpacklo_epi32 (_mm256_castsi256_si128 (picked), _mm256_extracti128_si256 (picked, 1));
+#else
+  typedef int8_t LaneBytes __attribute__ ((vector_size (LANES)));
+  LaneBytes bytes = __builtin_convertvector(values, LaneBytes);
+#endif
+
+  memcpy (to, &bytes, LANES);
+}
+
+INLINE float
+floats_dot (const float *a, const float *b, size_t count)
+{
+  Sixteen sum = { 0 };
+
+  FOR_SIXTEENS (at, left, count, {
+    Sixteen x = sixteen_load (a + at, left), y = sixteen_load (b + at, left);
+
+    FOR_PIECES (p)
+      sum.piece[p] += x.piece[p] * y.piece[p];
+  });
+  return sixteen_sum (sum);
+}
+
+INLINE float
+floats_squared_distance (const float *a, const float *b, size_t count)
+{
+  Sixteen sum = { 0 };
+
+  FOR_SIXTEENS (at, left, count, {
+    Sixteen x = sixteen_load (a + at, left), y = sixteen_load (b + at, left);
+
+    FOR_PIECES (p)
+      sum.piece[p] += (x.piece[p] - y.piece[p]) * (x.piece[p] - y.piece[p]);
+  });
+  return sixteen_sum (sum);
+}

@@ -1,0 +1,84 @@
+#include "vectors/byte-rows.h"
+
+#include <string.h>
+
+void
+byte_rows_init (ByteRows *rows, gsize count, guint dim)
+{
+  gsize n_places = round_up (count, PANEL_BLOCK);
+
+  *rows = (ByteRows){
+    .dim = dim,
+    .n_places = n_places,
+    .bytes = aligned_zeros (n_places, round_up (dim, 4)),
+    .steps = aligned_zeros (3 * n_places, sizeof (float)),
+  };
+  rows->biases[METRIC_L2] = rows->steps + n_places;
+  rows->biases[METRIC_INNER_PRODUCT] = rows->steps + 2 * n_places;
+  for (gsize i = n_places; i < 3 * n_places; i++)
+    rows->steps[i] = -NO_SCORE;
+}
+
+void
+byte_rows_clear (ByteRows *rows)
+{
+  g_clear_pointer (&rows->bytes, g_aligned_free);
+  g_clear_pointer (&rows->steps, g_aligned_free);
+}
+
+void
+panel_store_row (guint8 *bytes, gsize place, const gint8 *coordinates, guint dim)
+{
+  guint8 *to = bytes + panel_offset (place, 0, dim);
+
+  for (guint j = 0; j < dim; j += 4, to += (gsize) 4 * PANEL_BLOCK)
+    {
+      guint32 four;
+
+      /* In 7 bits, adding PANEL_ROW_ZERO flips the top one. */
+      memcpy (&four, coordinates + j, sizeof four);
+      four = (four & 0x7f7f7f7f) ^ (PANEL_ROW_ZERO * 0x01010101u);
+      memcpy (to, &four, sizeof four);
+    }
+}
+
+void
+byte_rows_set (ByteRows *rows, gsize place, const gint8 *coordinates, float step, float squared_norm)
+{
+  panel_store_row (rows->bytes, place, coordinates, rows->dim);
+  rows->steps[place] = step;
+  rows->biases[METRIC_L2][place] = squared_norm / 2;
+  rows->biases[METRIC_INNER_PRODUCT][place] = 0;
+}
+
+void
+byte_rows_get (const ByteRows *rows, gsize place, gint8 *coordinates)
+{
+  const guint8 *from = rows->bytes + panel_offset (place, 0, rows->dim);
+
+  for (guint j = 0; j < rows->dim; j++)
+    coordinates[j] = (gint8) (from[j / 4 * 4 * PANEL_BLOCK + j % 4] - PANEL_ROW_ZERO);
+}
+
+Panel
+byte_rows_panel (const ByteRows *rows, Metric metric, gsize first, gsize count)
+{
+  return (Panel){
+    .bytes = rows->bytes + panel_offset (first, 0, rows->dim),
+    .steps = rows->steps + first,
+    .biases = rows->biases[metric] + first,
+    .n_blocks = divide_up (count, PANEL_BLOCK),
+    .n_quads = divide_up (rows->dim, 4),
+  };
+}
+
+Rounded *
+rounded_new (gsize count, guint dim)
+{
+  gsize size = round_up (dim, 16);
+  Rounded *all = g_malloc0_n (count, sizeof (Rounded) + size);
+
+  for (gsize i = 0; i < count; i++)
+    all[i].bytes = (gint8 *) (all + count) + i * size;
+  return all;
+}

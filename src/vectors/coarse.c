@@ -1,0 +1,345 @@
+#include "vectors/coarse.h"
+
+#include "kernels/floats.h"
+#include "vectors/kmeans.h"
+
+#include <math.h>
+
+/* Groups per square root of the lists. The groups' centroids stay in cache and are shared by a batch, so they
+ * are cheaper to scan than the lists of a group. */
+#define GROUPS_PER_ROOT 3
+#define SAMPLES_PER_GROUP 48
+/* The groups searched for one list, and one more for every two further lists. More miss fewer near lists. */
+#define LEAST_BEAM 3
+#define QUERIES_PER_BEAM_SEARCH 64
+
+Coarse *
+coarse_new_flat (Vectors centroids)
+{
+  Coarse *self = g_new (Coarse, 1);
+
+  *self = (Coarse){ centroids.dim, (guint) centroids.count, centroids_new (centroids) };
+  return self;
+}
+
+void
+coarse_free (Coarse *self)
+{
+  centroids_free (self->top);
+  g_free (self->first_list);
+  g_free (self->first_place);
+  byte_rows_clear (&self->leaves);
+  g_free (self->group_of_list);
+  g_free (self);
+}
+
+static guint
+group_size (const Coarse *self, gsize group)
+{
+  return self->first_list[group + 1] - self->first_list[group];
+}
+
+static gsize
+place_of (const Coarse *self, guint32 list)
+{
+  guint32 group = self->group_of_list[list];
+
+  return self->first_place[group] + (list - self->first_list[group]);
+}
+
+/* Makes the lists of a flat quantizer into groups, each with at least one list, whose centroids are unset. */
+static void
+add_level (Coarse *self, const guint32 *sizes)
+{
+  guint n_groups = self->n_lists;
+
+  self->first_list = g_new0 (guint32, n_groups + 1);
+  self->first_place = g_new0 (guint32, n_groups + 1);
+  for (guint g = 0; g < n_groups; g++)
+    {
+      guint n_places = (guint) round_up (sizes[g], PANEL_BLOCK);
+
+      self->first_list[g + 1] = self->first_list[g] + sizes[g];
+      self->first_place[g + 1] = self->first_place[g] + n_places;
+      self->most_places = MAX (self->most_places, n_places);
+    }
+  self->n_lists = self->first_list[n_groups];
+  self->group_of_list = g_new (guint32, self->n_lists);
+  for (guint g = 0; g < n_groups; g++)
+    for (guint i = 0; i < sizes[g]; i++)
+      self->group_of_list[self->first_list[g] + i] = g;
+  byte_rows_init (&self->leaves, self->first_place[n_groups], self->dim);
+}
+
+static void
+set_leaf (Coarse *self, guint32 list, const gint8 *coordinates, float step)
+{
+  gint32 squared_norm = 0;
+
+  for (guint j = 0; j < self->dim; j++)
+    squared_norm += coordinates[j] * coordinates[j];
+  byte_rows_set (&self->leaves, place_of (self, list), coordinates, step, (float) squared_norm * step * step);
+}
+
+typedef struct
+{
+  Coarse *coarse;
+  Vectors samples;
+  const gsize *first_member;
+  const gsize *members;
+  guint iterations;
+  guint64 seed;
+  GCancellable *cancellable;
+} LeafTraining;
+
+static gboolean
+train_leaves (gsize group, guint worker, gpointer data, GError **error)
+{
+  const LeafTraining *job = data;
+  Coarse *self = job->coarse;
+  const guint dim = self->dim, k = group_size (self, group);
+  const float *origin = vectors_row (self->top->vectors, group);
+  gsize count = job->first_member[group + 1] - job->first_member[group];
+  g_autofree float *points = g_new (float, MAX (count, 1) * dim);
+  g_autofree float *centroids = g_new (float, (gsize) k *dim);
+  g_autofree Rounded *rounded = rounded_new (1, dim);
+
+  memcpy (points, origin, dim * sizeof (float));
+  for (gsize i = 0; i < count; i++)
+    memcpy (points + i * dim, vectors_row (job->samples, job->members[job->first_member[group] + i]),
+            dim * sizeof (float));
+  if (!kmeans ((Vectors){ points, MAX (count, 1), dim }, k, job->iterations, job->seed + group + 1,
+               &(Workers){ 1, job->cancellable }, centroids, error))
+    return FALSE;
+  for (guint i = 0; i < k; i++)
+    {
+      panel_kernels ()->round (centroids + (gsize) i * dim, origin, dim, PANEL_ROW_LIMIT, rounded);
+      set_leaf (self, self->first_list[group] + i, rounded->bytes, rounded->step);
+    }
+  return TRUE;
+}
+
+/* Each group gets lists in proportion to its samples. */
+static gboolean
+split_groups (Coarse *self, guint n_lists, LeafTraining job, const Workers *workers, GError **error)
+{
+  const guint n_groups = self->n_lists;
+  const gsize count = job.samples.count;
+  g_autofree guint32 *groups = g_new (guint32, count);
+  g_autofree guint32 *sizes = g_new (guint32, n_groups);
+  g_autofree gsize *first = g_new0 (gsize, n_groups + 2);
+  g_autofree gsize *members = g_new (gsize, count);
+
+  if (!kmeans_assign (job.samples, self->top, workers, groups, error))
+    return FALSE;
+  for (gsize i = 0; i < count; i++)
+    first[groups[i] + 2]++;
+  for (guint g = 0; g < n_groups; g++)
+    first[g + 2] += first[g + 1];
+  for (gsize i = 0; i < count; i++)
+    members[first[groups[i] + 1]++] = i;
+  for (guint g = 0; g < n_groups; g++)
+    sizes[g] =
+        (guint32) (1 + first[g + 1] * (n_lists - n_groups) / count - first[g] * (n_lists - n_groups) / count);
+
+  add_level (self, sizes);
+  job.coarse = self;
+  job.first_member = first;
+  job.members = members;
+  return parallel_for (workers, n_groups, train_leaves, &job, error);
+}
+
+Coarse *
+coarse_train (Vectors samples, guint n_lists, gboolean two_level, guint iterations, guint64 seed,
+              const Workers *workers, GError **error)
+{
+  guint k = two_level ? MIN (n_lists, (guint) (GROUPS_PER_ROOT * sqrt (n_lists))) : n_lists;
+  g_autofree float *centroids = g_new (float, (gsize) k *samples.dim);
+  g_autofree float *fewer = NULL;
+  Vectors points = samples;
+
+  g_assert (n_lists >= 1 && n_lists <= COARSE_MAX_LISTS);
+  if (two_level && samples.count > (gsize) k * SAMPLES_PER_GROUP)
+    {
+      points.count = (gsize) k * SAMPLES_PER_GROUP;
+      points.values = fewer = vectors_sample (samples, points.count, seed);
+    }
+  if (!kmeans (points, k, iterations, seed, workers, centroids, error))
+    return NULL;
+
+  g_autoptr (Coarse) self = coarse_new_flat ((Vectors){ centroids, k, samples.dim });
+  LeafTraining job = {
+    .samples = samples, .iterations = iterations, .seed = seed, .cancellable = workers->cancellable
+  };
+
+  if (two_level && !split_groups (self, n_lists, job, workers, error))
+    return NULL;
+  return g_steal_pointer (&self);
+}
+
+void
+coarse_get_centroid (const Coarse *self, guint32 list, float *centroid)
+{
+  if (self->first_list == NULL)
+    {
+      memcpy (centroid, vectors_row (self->top->vectors, list), self->dim * sizeof (float));
+      return;
+    }
+
+  gsize place = place_of (self, list);
+  const float *origin = vectors_row (self->top->vectors, self->group_of_list[list]);
+  const guint8 *bytes = self->leaves.bytes + panel_offset (place, 0, self->dim);
+
+  for (guint j = 0; j < self->dim; j++)
+    centroid[j] =
+        origin[j]
+        + self->leaves.steps[place] * (float) (bytes[j / 4 * 4 * PANEL_BLOCK + j % 4] - PANEL_ROW_ZERO);
+}
+
+/* The nearest lists of one query among those of `beam` groups, which hold at least `wanted`. */
+static void
+search_leaves (const Coarse *self, Shortlist *list, const float *query, const guint32 *groups,
+               const float *group_distances, guint beam, guint wanted)
+{
+  const PanelKernels *kernels = panel_kernels ();
+  gsize n_places = 0;
+
+  for (guint b = 0; b < beam; b++)
+    {
+      Panel panel = byte_rows_panel (&self->leaves, METRIC_L2, self->first_place[groups[b]],
+                                     group_size (self, groups[b]));
+      float *scores = list->scores + n_places;
+
+      kernels->round (query, vectors_row (self->top->vectors, groups[b]), self->dim, PANEL_QUERY_LIMIT,
+                      list->queries);
+      kernels->score (&panel, list->queries, 1, scores, 0);
+      floats_kernels ()->add_constant (scores, -group_distances[b] / 2, group_size (self, groups[b]));
+      n_places += panel.n_blocks * PANEL_BLOCK;
+    }
+
+  gsize count = kernels->shortlist (list->scores, NULL, 0, n_places, wanted, list->values, list->places);
+
+  for (gsize i = 0, b = 0, start = 0; i < count; i++)
+    {
+      for (; list->places[i] >= start + group_size (self, groups[b]); b++)
+        start += round_up (group_size (self, groups[b]), PANEL_BLOCK);
+      list->values[i] = MAX (-2 * list->scores[list->places[i]], 0);
+      list->places[i] += self->first_list[groups[b]] - (guint32) start;
+    }
+  kernels->sort_lowest (list->values, list->places, count, wanted, list->keys);
+}
+
+static void
+search_two_levels (const Coarse *self, Vectors queries, guint wanted, guint32 *lists, float *distances)
+{
+  const guint n_groups = (guint) self->top->vectors.count;
+  const guint beam = MIN (n_groups, LEAST_BEAM + wanted / 2);
+  /* Every group has a list, so this many groups always hold enough. */
+  const guint reach = MIN (n_groups, MAX (beam, wanted));
+  g_autoptr (Shortlist) scratch =
+      shortlist_new (MAX (n_groups, (gsize) reach * self->most_places), self->dim);
+  g_autofree guint32 *groups = g_new (guint32, (gsize) QUERIES_PER_BEAM_SEARCH * reach);
+  g_autofree float *group_distances = g_new (float, (gsize) QUERIES_PER_BEAM_SEARCH *reach);
+
+  for (gsize q = 0; q < queries.count; q++)
+    {
+      gsize at = q % QUERIES_PER_BEAM_SEARCH * reach;
+      guint used = 0;
+
+      if (at == 0)
+        centroids_search (self->top, scratch, vectors_slice (queries, q, QUERIES_PER_BEAM_SEARCH), METRIC_L2,
+                          reach, groups, group_distances);
+      for (guint held = 0; used < beam || held < wanted; used++)
+        held += group_size (self, groups[at + used]);
+      search_leaves (self, scratch, vectors_row (queries, q), groups + at, group_distances + at, used,
+                     wanted);
+      memcpy (lists + q * wanted, scratch->places, wanted * sizeof *lists);
+      if (distances != NULL)
+        memcpy (distances + q * wanted, scratch->values, wanted * sizeof *distances);
+    }
+}
+
+void
+coarse_search (const Coarse *self, Vectors queries, guint wanted, guint32 *lists, float *distances)
+{
+  g_assert (queries.dim == self->dim && wanted >= 1 && wanted <= self->n_lists);
+  if (self->first_list != NULL)
+    {
+      search_two_levels (self, queries, wanted, lists, distances);
+      return;
+    }
+
+  g_autoptr (Shortlist) scratch = shortlist_new (self->n_lists, self->dim);
+  centroids_search (self->top, scratch, queries, METRIC_L2, wanted, lists, distances);
+}
+
+void
+coarse_write (const Coarse *self, GByteArray *out)
+{
+  Vectors top = self->top->vectors;
+
+  put_u32 (out, self->dim);
+  put_u32 (out, (guint32) top.count);
+  put_u32 (out, self->first_list != NULL ? 2 : 1);
+  put_bytes (out, top.values, top.count * top.dim * sizeof (float));
+  if (self->first_list == NULL)
+    return;
+
+  g_autofree gint8 *coordinates = g_malloc (self->dim);
+
+  for (gsize g = 0; g < top.count; g++)
+    put_u32 (out, group_size (self, g));
+  for (guint32 list = 0; list < self->n_lists; list++)
+    {
+      byte_rows_get (&self->leaves, place_of (self, list), coordinates);
+      put_f32 (out, self->leaves.steps[place_of (self, list)]);
+      put_bytes (out, coordinates, self->dim);
+    }
+}
+
+static gboolean
+parse_leaves (Coarse *self, Cursor *cursor)
+{
+  g_autofree guint32 *sizes = g_new (guint32, self->n_lists);
+  g_autofree gint8 *coordinates = g_malloc0 (round_up (self->dim, 4));
+  guint64 total = 0;
+
+  for (guint g = 0; g < self->n_lists; g++)
+    {
+      total += sizes[g] = take_u32 (cursor);
+      if (sizes[g] == 0)
+        return FALSE;
+    }
+  if (total > COARSE_MAX_LISTS || total * (sizeof (float) + self->dim) > cursor->left)
+    return FALSE;
+  add_level (self, sizes);
+  for (guint32 list = 0; list < self->n_lists; list++)
+    {
+      float step = take_f32 (cursor);
+      gboolean in_range = step >= 0 && step <= CENTROID_MAX_MAGNITUDE / PANEL_ROW_LIMIT;
+
+      take_bytes (cursor, coordinates, self->dim);
+      for (guint j = 0; j < self->dim; j++)
+        in_range &= ABS (coordinates[j]) <= PANEL_ROW_LIMIT;
+      if (!in_range)
+        return FALSE;
+      set_leaf (self, list, coordinates, step);
+    }
+  return TRUE;
+}
+
+Coarse *
+coarse_parse (Cursor *cursor)
+{
+  guint32 dim = take_u32 (cursor), count = take_u32 (cursor), levels = take_u32 (cursor);
+
+  if (dim < 1 || dim > VECTORS_MAX_DIM || count < 1 || count > COARSE_MAX_LISTS || levels < 1 || levels > 2)
+    return NULL;
+
+  g_autofree float *centroids = take_centroid_values (cursor, (guint64) count * dim);
+  if (centroids == NULL)
+    return NULL;
+
+  g_autoptr (Coarse) self = coarse_new_flat ((Vectors){ centroids, count, dim });
+  return levels == 1 || parse_leaves (self, cursor) ? g_steal_pointer (&self) : NULL;
+}

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "base/parallel.h"
+#include "vectors/centroids.h"
+
+/* Lloyd's k-means of at least one point, into `k` x dim `centroids`. With fewer distinct points than `k`,
+ * some centroids repeat. It fails only when cancelled. */
+gboolean kmeans (Vectors points, guint k, guint iterations, guint64 seed, const Workers *workers,
+                 float *centroids, GError **error);
+/* Goes on from the given centroids. */
+gboolean kmeans_refine (Vectors points, guint k, guint iterations, const Workers *workers, float *centroids,
+                        GError **error);
+/* The nearest centroid of each point. */
+gboolean kmeans_assign (Vectors points, const Centroids *centroids, const Workers *workers, guint32 *nearest,
+                        GError **error);
+
+/* How many points to hand a thread at once, if each meets `n_rows` rows: at most a few milliseconds' worth.
+ */
+gsize points_per_item (gsize n_rows, guint dim);

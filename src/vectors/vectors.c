@@ -1,0 +1,93 @@
+#include "vectors/vectors.h"
+
+#include "base/fail.h"
+#include "base/random.h"
+#include "kernels/floats.h"
+
+#include <math.h>
+#include <string.h>
+
+#define CACHE_LINE 64
+
+gboolean
+vectors_check (Vectors vectors, guint64 first_row, GError **error)
+{
+  gsize at = 0;
+
+  if (floats_kernels ()->all_within (vectors.values, vectors.count * vectors.dim, VECTORS_MAX_MAGNITUDE))
+    return TRUE;
+  while (fabsf (vectors.values[at]) <= VECTORS_MAX_MAGNITUDE)
+    at++;
+  return FAIL (error, BAD_INPUT, "Row %" G_GUINT64_FORMAT ", column %u (counted from 0) is %s",
+               first_row + at / vectors.dim, (guint) (at % vectors.dim),
+               isnan (vectors.values[at])   ? "NaN"
+               : isinf (vectors.values[at]) ? "infinite"
+                                            : "past the limit of 1e15; scale the vectors down");
+}
+
+void
+vectors_mean (Vectors vectors, float *mean)
+{
+  const gsize run = 256;
+  const FloatKernels *kernels = floats_kernels ();
+  g_autofree double *total = g_new0 (double, vectors.dim);
+
+  /* Short runs are summed in floats, for speed, and the runs in doubles. */
+  for (gsize first = 0; first < vectors.count; first += run)
+    {
+      memset (mean, 0, vectors.dim * sizeof *mean);
+      for (gsize row = first; row < MIN (first + run, vectors.count); row++)
+        kernels->add_scaled (mean, vectors_row (vectors, row), 1, vectors.dim);
+      for (guint j = 0; j < vectors.dim; j++)
+        total[j] += mean[j];
+    }
+  for (guint j = 0; j < vectors.dim; j++)
+    mean[j] = (float) (total[j] / (double) MAX (vectors.count, 1));
+}
+
+float *
+vectors_sample (Vectors vectors, gsize count, guint64 seed)
+{
+  Random random = random_seeded (seed);
+  float *sample = g_new (float, count *vectors.dim);
+
+  g_assert (count <= vectors.count);
+  for (gsize i = 0; i < count; i++)
+    {
+      gsize first = i * vectors.count / count, end = (i + 1) * vectors.count / count;
+
+      memcpy (sample + i * vectors.dim,
+              vectors_row (vectors, first + random_below (&random, (guint32) (end - first))),
+              vectors.dim * sizeof *sample);
+    }
+  return sample;
+}
+
+void
+vectors_to_columns (Vectors rows, guint first_coordinate, guint dim, float *columns)
+{
+  if (rows.count < COLUMN_BLOCK)
+    memset (columns, 0, (gsize) dim * COLUMN_BLOCK * sizeof *columns);
+  for (gsize j = 0; j < dim; j++)
+    for (gsize i = 0; i < rows.count; i++)
+      columns[j * COLUMN_BLOCK + i] = vectors_row (rows, i)[first_coordinate + j];
+}
+
+float *
+take_centroid_values (Cursor *cursor, guint64 count)
+{
+  const guint8 *stored = take_array (cursor, count, sizeof (float));
+
+  if (stored == NULL)
+    return NULL;
+
+  g_autofree float *values = g_memdup2 (stored, count * sizeof (float));
+  return floats_kernels ()->all_within (values, count, CENTROID_MAX_MAGNITUDE) ? g_steal_pointer (&values)
+                                                                               : NULL;
+}
+
+gpointer
+aligned_zeros (gsize count, gsize size)
+{
+  return g_aligned_alloc0 (divide_up (count * size, CACHE_LINE) + 1, CACHE_LINE, CACHE_LINE);
+}

@@ -1,0 +1,64 @@
+/* Rows of floats in someone else's memory. */
+#pragma once
+
+#include "base/bytes.h"
+
+#define VECTORS_MAX_DIM 65536
+/* Sums of squares of such values stay finite in floats. */
+#define VECTORS_MAX_MAGNITUDE 1e15f
+/* Residuals are differences of such values. */
+#define CENTROID_MAX_MAGNITUDE (4 * VECTORS_MAX_MAGNITUDE)
+
+typedef struct
+{
+  const float *values;
+  gsize count;
+  guint dim;
+} Vectors;
+
+typedef enum
+{
+  METRIC_L2,
+  METRIC_INNER_PRODUCT,
+} Metric;
+
+static inline const float *
+vectors_row (Vectors vectors, gsize row)
+{
+  return vectors.values + row * vectors.dim;
+}
+
+/* At most `count` rows from `first` on. */
+static inline Vectors
+vectors_slice (Vectors vectors, gsize first, gsize count)
+{
+  return (Vectors){ vectors_row (vectors, first), MIN (count, vectors.count - first), vectors.dim };
+}
+
+static inline gsize
+divide_up (gsize count, gsize size)
+{
+  return (count + size - 1) / size;
+}
+
+static inline gsize
+round_up (gsize count, gsize size)
+{
+  return divide_up (count, size) * size;
+}
+
+/* Refuses NaN, infinity and magnitudes past the limit. The message counts rows from `first_row`. All else in
+ * this folder takes vectors that have passed. */
+gboolean vectors_check (Vectors vectors, guint64 first_row, GError **error);
+void vectors_mean (Vectors vectors, float *mean);
+/* A copy of `count` rows, no more than there are: one at random from each of as many equal stretches. */
+float *vectors_sample (Vectors vectors, gsize count, guint64 seed);
+/* Writes `dim` coordinates of at most COLUMN_BLOCK rows as a block of columns, filled up with zeros. */
+void vectors_to_columns (Vectors rows, guint first_coordinate, guint dim, float *columns);
+/* A copy of `count` stored floats, at least one; NULL if they are missing or no centroid can have them. */
+float *take_centroid_values (Cursor *cursor, guint64 count);
+
+/* Zeroed, and aligned to a cache line. Free it with g_aligned_free. */
+gpointer aligned_zeros (gsize count, gsize size);
+typedef void Aligned;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Aligned, g_aligned_free)

@@ -1,0 +1,67 @@
+/* Seeded vectors for tests. */
+#pragma once
+
+#include "base/parallel.h"
+#include "base/random.h"
+#include "vectors/vectors.h"
+
+typedef Vectors MadeVectors;
+
+static inline void
+made_vectors_clear (MadeVectors *made)
+{
+  g_free ((gpointer) made->values);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (MadeVectors, made_vectors_clear)
+
+#define ONE_THREAD (&(const Workers){ 1 })
+#define THREE_THREADS (&(const Workers){ 3 })
+
+/* Bell-shaped, with a deviation of 1. */
+static inline float
+random_bell (Random *random)
+{
+  float sum = random_unit (random);
+
+  sum += random_unit (random);
+  sum += random_unit (random);
+  return 2 * sum - 3;
+}
+
+/* Clouds around 40 centres that depend on the dimension alone, wider in the first coordinates. */
+static inline MadeVectors
+make_clusters (gsize count, guint dim, guint64 seed)
+{
+  Random random = random_seeded (seed);
+  float *values = g_new (float, MAX (count, 1) * dim);
+
+  for (gsize i = 0; i < count; i++)
+    {
+      Random centre = random_seeded (random_below (&random, 40));
+
+      for (guint j = 0; j < dim; j++)
+        values[i * dim + j] = 3 + (random_bell (&centre) + random_bell (&random) / 2) * 40 / (float) (4 + j);
+    }
+  return (Vectors){ values, count, dim };
+}
+
+static inline double
+plain_squared_distance (const float *a, const float *b, guint dim)
+{
+  double sum = 0;
+
+  for (guint j = 0; j < dim; j++)
+    sum += ((double) a[j] - b[j]) * ((double) a[j] - b[j]);
+  return sum;
+}
+
+static inline double
+plain_dot (const float *a, const float *b, guint dim)
+{
+  double sum = 0;
+
+  for (guint j = 0; j < dim; j++)
+    sum += (double) a[j] * b[j];
+  return sum;
+}

@@ -1,0 +1,1 @@
+unit_tests += [['codebooks', files('test-codebooks.c'), [vectors_dep]]]
