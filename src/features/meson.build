@@ -20,6 +20,7 @@ features_dep = declare_dependency(
     'decode.c',
     'exif.c',
     'feature-set.c',
+    'foreign.c',
     'jpeg.c',
     'orientation.c',
     'photo-format.c',

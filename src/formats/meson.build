@@ -1,10 +1,12 @@
-formats_deps = [pairs_dep, features_dep, dependency('json-glib-1.0'), dependency('sqlite3')]
+formats_deps = [pairs_dep, store_dep, features_dep, dependency('json-glib-1.0'), dependency('sqlite3')]
 
 formats_sources = files(
   'colmap-pairs.c',
   'folder.c',
   'hloc.c',
   'json.c',
+  'lardon3d-features.c',
+  'lardon3d.c',
   'meshroom.c',
   'openmvg.c',
   'pair-list.c',

@@ -20,7 +20,8 @@ struct Catalog
 {
   sqlite3 *db;
   char *shown_path;
-  GHashTable *statements; /* by the address of their SQL */
+  const char *foreign_kind; /* NULL for our own */
+  GHashTable *statements;   /* by the address of their SQL */
   Transaction transaction;
 };
 
@@ -29,6 +30,9 @@ check_status (Catalog *catalog, int status, GError **error)
 {
   if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE)
     return TRUE;
+  if (catalog->foreign_kind != NULL)
+    return FAIL (error, BAD_INPUT, "Cannot read %s as a %s: %s", catalog->shown_path, catalog->foreign_kind,
+                 sqlite3_errmsg (catalog->db));
   if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB)
     return FAIL (error, CORRUPT, "The project's catalog %s is damaged (%s). Start again with --fresh",
                  catalog->shown_path, sqlite3_errmsg (catalog->db));
@@ -266,19 +270,36 @@ finalize_statement (gpointer statement)
   sqlite3_finalize (statement);
 }
 
+static Catalog *
+connect_to (const char *path, int flags, const char *vfs, const char *foreign_kind, GError **error)
+{
+  g_autoptr (Catalog) catalog = g_new0 (Catalog, 1);
+
+  catalog->shown_path = g_filename_display_name (path);
+  catalog->foreign_kind = foreign_kind;
+  catalog->statements = g_hash_table_new_full (NULL, NULL, NULL, finalize_statement);
+  catalog->transaction.catalog = catalog;
+  if (!check_status (catalog, sqlite3_open_v2 (path, &catalog->db, flags | SQLITE_OPEN_NOMUTEX, vfs), error))
+    return NULL;
+  sqlite3_busy_timeout (catalog->db, BUSY_TIMEOUT_MS);
+  return g_steal_pointer (&catalog);
+}
+
+Catalog *
+catalog_open_foreign (const char *path, const char *kind, GError **error)
+{
+  return connect_to (path, SQLITE_OPEN_READONLY, NULL, kind, error);
+}
+
 Catalog *
 catalog_open (const char *path, const char *vfs, GError **error)
 {
-  g_autoptr (Catalog) catalog = g_new0 (Catalog, 1);
+  g_autoptr (Catalog) catalog =
+      connect_to (path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, vfs, NULL, error);
   g_auto (GStrv) migrations = load_migrations ();
-  int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
 
-  catalog->shown_path = g_filename_display_name (path);
-  catalog->statements = g_hash_table_new_full (NULL, NULL, NULL, finalize_statement);
-  catalog->transaction.catalog = catalog;
-  if (!check_status (catalog, sqlite3_open_v2 (path, &catalog->db, flags, vfs), error))
+  if (catalog == NULL)
     return NULL;
-  sqlite3_busy_timeout (catalog->db, BUSY_TIMEOUT_MS);
 
   /* No write-ahead log, which needs a local file system. A truncated journal is synced at the commit, so
    * that a file is never removed on the word of a commit that a power cut can still undo. */

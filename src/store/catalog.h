@@ -10,6 +10,9 @@ typedef struct Catalog Catalog;
 /* Makes the file if need be, and brings it to the newest version. One of a later version is refused
  * untouched. `vfs` may be NULL. */
 Catalog *catalog_open (const char *path, const char *vfs, GError **error);
+/* Another program's file, only to be read. Errors are VISUAL_INDEX_ERROR_BAD_INPUT and call it a `kind`,
+ * which is a literal. */
+Catalog *catalog_open_foreign (const char *path, const char *kind, GError **error);
 void catalog_free (Catalog *catalog);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Catalog, catalog_free)
 

@@ -12,6 +12,11 @@ support_dep = declare_dependency(
 unit_tests += [['support', files('test-support.c'), []]]
 
 binary_sets_dep = declare_dependency(
-  link_with: static_library('binary-sets', 'binary-sets.c', include_directories: tests_include, dependencies: features_dep),
-  dependencies: features_dep,
+  link_with: static_library('binary-sets',
+    'binary-sets.c',
+    'lardon3d-writer.c',
+    include_directories: tests_include,
+    dependencies: [features_dep, sqlite_dep],
+  ),
+  dependencies: [features_dep, sqlite_dep],
 )
