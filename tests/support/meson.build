@@ -20,3 +20,4 @@ binary_sets_dep = declare_dependency(
   ),
   dependencies: [features_dep, sqlite_dep],
 )
+python_tests += [['reporting', files('test_reporting.py')]]

@@ -1,0 +1,44 @@
+"""For benchmarks on the photo sets: our pairs, the baseline's, and their scores."""
+
+import argparse
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from frame import PROGRAM, Command, Measurement, measure, peer_python, scratch, shared
+
+
+def photos_of(data_set: str) -> Path:
+    return shared(f"data/{data_set}/images")
+
+
+def score(kind: str, data_set: str, listing: str) -> dict[str, float]:
+    """Scores the text of a ranking ("ranked") or of a pair list ("pairs") against a set's truth."""
+    with scratch() as folder:
+        (folder / "listing").write_text(listing, errors="surrogateescape")
+        truth = shared(f"data/{data_set}/truth.tsv")
+        scored = measure([sys.executable, shared("tools/score"), kind, truth, folder / "listing"])
+    return json.loads(scored.out)
+
+
+def baseline_pairs(photos: Path) -> Measurement:
+    """The ranking of OpenCV and FAISS put together."""
+    return measure([peer_python(), shared("tools/baseline-pairs"), photos])
+
+
+def our_pairs(photos: Path, project: Path, *options: str, level: str = "") -> Measurement:
+    command: Command = [PROGRAM, "pairs", photos, "--project", project, *options]
+    return measure(command, {"VISUAL_INDEX_SIMD": level} if level else {})
+
+
+def cold_pairs(photos: Path, *options: str, level: str = "") -> Measurement:
+    with scratch() as folder:
+        return our_pairs(photos, folder / "project", *options, level=level)
+
+
+def set_parser(description: str | None, sets: Sequence[str]) -> argparse.ArgumentParser:
+    """A command line that takes the names of data sets."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("sets", nargs="*", default=sets, metavar="SET", help=f"default: {' '.join(sets)}")
+    return parser

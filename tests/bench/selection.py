@@ -1,0 +1,56 @@
+"""The selected pairs: how many are useful, whether the strong ones are there, and whether loops close."""
+
+import sys
+
+from frame import Table, shared
+from photo_sets import baseline_pairs, cold_pairs, photos_of, score, set_parser
+
+SETS = ["seneca", "south-building", "liberty", "loop"]
+LOOP_K = 5
+
+
+def scene(table: Table, name: str) -> None:
+    photos = len(list(photos_of(name).iterdir()))
+    scores = score("pairs", name, cold_pairs(photos_of(name)).out)
+    table.add(f"{name}: pairs", scores["pairs"])
+    table.add(f"{name}: share of all possible pairs", scores["pairs"] / (photos * (photos - 1) / 2))
+    table.add(f"{name}: useful", scores["useful"], at_least=0.9)
+    table.add(f"{name}: strong", scores["strong"], at_least=0.985)
+    table.add(f"{name}: pieces", scores["pieces"], at_most=scores["true_pieces"])
+
+
+def best_of_ranking(ranking: str, k: int) -> list[list[str]]:
+    best: dict[str, list[list[str]]] = {}
+    for line in ranking.splitlines():
+        pair = line.split("\t")[:2]
+        best.setdefault(pair[0], []).append(pair)
+    return [pair for pairs in best.values() for pair in pairs[:k]]
+
+
+def loop(table: Table) -> None:
+    closures = [line.split() for line in shared("data/loop/closures.txt").read_text().splitlines()]
+    closing = len({frame for frame, _ in closures})
+
+    def closed(pairs: list[list[str]]) -> int:
+        listed = {frozenset(pair) for pair in pairs}
+        return len({frame for frame, earlier in closures if frozenset((frame, earlier)) in listed})
+
+    theirs = best_of_ranking(baseline_pairs(photos_of("loop")).out, LOOP_K)
+    ours = [line.split() for line in cold_pairs(photos_of("loop"), "-k", str(LOOP_K)).out.splitlines()]
+    table.add(f"loop: frames of {closing} with a closing pair, baseline", closed(theirs))
+    table.add(f"loop: frames of {closing} with a closing pair", closed(ours), at_least=closing - 1)
+
+
+def main() -> int:
+    sets = set_parser(__doc__, SETS).parse_args().sets
+    table = Table("Selected pairs")
+    for name in sets:
+        if name == "loop":
+            loop(table)
+        else:
+            scene(table, name)
+    return table.exit_status()
+
+
+if __name__ == "__main__":
+    sys.exit(main())
