@@ -9,8 +9,8 @@
  * are cheaper to scan than the lists of a group. */
 #define GROUPS_PER_ROOT 3
 #define SAMPLES_PER_GROUP 48
-/* The groups searched for one list, and one more for every two further lists. More miss fewer near lists. */
-#define LEAST_BEAM 3
+/* The groups searched for one list, and one more for every three lists wanted. More miss fewer near lists. */
+#define LEAST_BEAM 2
 #define QUERIES_PER_BEAM_SEARCH 64
 
 Coarse *
@@ -61,6 +61,7 @@ add_level (Coarse *self, const guint32 *sizes)
 
       self->first_list[g + 1] = self->first_list[g] + sizes[g];
       self->first_place[g + 1] = self->first_place[g] + n_places;
+      self->fewest_lists = g == 0 ? sizes[g] : MIN (self->fewest_lists, sizes[g]);
       self->most_places = MAX (self->most_places, n_places);
     }
   self->n_lists = self->first_list[n_groups];
@@ -74,11 +75,18 @@ add_level (Coarse *self, const guint32 *sizes)
 static void
 set_leaf (Coarse *self, guint32 list, const gint8 *coordinates, float step)
 {
-  gint32 squared_norm = 0;
+  const float *group = vectors_row (self->top->vectors, self->group_of_list[list]);
+  float gain = 0;
 
+  /* Queries are rounded once, about the mean, so the score needs what the leaf adds to its group's squared
+   * distance from there. */
   for (guint j = 0; j < self->dim; j++)
-    squared_norm += coordinates[j] * coordinates[j];
-  byte_rows_set (&self->leaves, place_of (self, list), coordinates, step, (float) squared_norm * step * step);
+    {
+      float offset = step * (float) coordinates[j];
+
+      gain += offset * (offset + 2 * (group[j] - self->top->mean[j]));
+    }
+  byte_rows_set (&self->leaves, place_of (self, list), coordinates, step, gain);
 }
 
 typedef struct
@@ -204,14 +212,13 @@ search_leaves (const Coarse *self, Shortlist *list, const float *query, const gu
   const PanelKernels *kernels = panel_kernels ();
   gsize n_places = 0;
 
+  kernels->round (query, self->top->mean, self->dim, PANEL_QUERY_LIMIT, list->queries);
   for (guint b = 0; b < beam; b++)
     {
       Panel panel = byte_rows_panel (&self->leaves, METRIC_L2, self->first_place[groups[b]],
                                      group_size (self, groups[b]));
       float *scores = list->scores + n_places;
 
-      kernels->round (query, vectors_row (self->top->vectors, groups[b]), self->dim, PANEL_QUERY_LIMIT,
-                      list->queries);
       kernels->score (&panel, list->queries, 1, scores, 0);
       floats_kernels ()->add_constant (scores, -group_distances[b] / 2, group_size (self, groups[b]));
       n_places += panel.n_blocks * PANEL_BLOCK;
@@ -233,9 +240,9 @@ static void
 search_two_levels (const Coarse *self, Vectors queries, guint wanted, guint32 *lists, float *distances)
 {
   const guint n_groups = (guint) self->top->vectors.count;
-  const guint beam = MIN (n_groups, LEAST_BEAM + wanted / 2);
-  /* Every group has a list, so this many groups always hold enough. */
-  const guint reach = MIN (n_groups, MAX (beam, wanted));
+  const guint beam = MIN (n_groups, LEAST_BEAM + wanted / 3);
+  /* This many groups always hold enough lists. */
+  const guint reach = MIN (n_groups, MAX (beam, (guint) divide_up (wanted, self->fewest_lists)));
   g_autoptr (Shortlist) scratch =
       shortlist_new (MAX (n_groups, (gsize) reach * self->most_places), self->dim);
   g_autofree guint32 *groups = g_new (guint32, (gsize) QUERIES_PER_BEAM_SEARCH * reach);

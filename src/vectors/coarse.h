@@ -22,6 +22,7 @@ typedef struct
   guint32 *first_place;
   ByteRows leaves;
   guint32 *group_of_list;
+  guint fewest_lists; /* in a group */
   guint most_places;
 } Coarse;
 

@@ -6,8 +6,10 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #define CACHE_LINE 64
+#define HUGE_PAGE ((gsize) 2 << 20)
 
 gboolean
 vectors_check (Vectors vectors, guint64 first_row, GError **error)
@@ -89,5 +91,13 @@ take_centroid_values (Cursor *cursor, guint64 count)
 gpointer
 aligned_zeros (gsize count, gsize size)
 {
-  return g_aligned_alloc0 (divide_up (count * size, CACHE_LINE) + 1, CACHE_LINE, CACHE_LINE);
+  gsize total = round_up (count * size + 1, CACHE_LINE);
+
+  if (total < 2 * HUGE_PAGE)
+    return g_aligned_alloc0 (1, total, CACHE_LINE);
+
+  /* Scans that jump about a large array otherwise spend their time on page tables. */
+  gpointer memory = g_aligned_alloc (divide_up (total, HUGE_PAGE), HUGE_PAGE, HUGE_PAGE);
+  (void) madvise (memory, total / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+  return memset (memory, 0, total);
 }
