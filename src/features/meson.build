@@ -22,6 +22,7 @@ features_dep = declare_dependency(
     'feature-set.c',
     'foreign.c',
     'jpeg.c',
+    'orb.c',
     'orientation.c',
     'photo-format.c',
     'raster.c',
@@ -46,3 +47,28 @@ foreach name, library : {'vips': dependency('vips', version: '>= 8.14'), 'raw': 
   endif
 endforeach
 uninstalled_targets += decoder_modules
+
+has_orb = add_languages('cpp', native: false, required: get_option('orb'))
+if has_orb
+  cxx = meson.get_compiler('cpp')
+  # Debian has OpenCV's pkg-config file only in the package of all its fifty libraries; three are enough.
+  opencv_include = dependency('opencv4', required: false).get_variable('includedir', default_value: '/usr/include/opencv4')
+  opencv_args = ['-isystem', opencv_include]
+  has_orb = cxx.has_header('opencv2/features2d.hpp', args: opencv_args, required: get_option('orb'))
+endif
+if has_orb
+  uninstalled_targets += shared_module('orb-opencv', 'orb-opencv.cpp',
+    name_prefix: '',
+    cpp_args: opencv_args,
+    gnu_symbol_visibility: 'hidden',
+    include_directories: src_include,
+    dependencies: [
+      gio_dep,
+      cxx.find_library('opencv_core'),
+      cxx.find_library('opencv_features2d'),
+      cxx.find_library('opencv_imgproc'),
+    ],
+    install: true,
+    install_dir: modules_install_dir,
+  )
+endif

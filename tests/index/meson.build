@@ -1,2 +1,5 @@
 unit_tests += [['orb-lsh', files('test-orb-lsh.c'), [index_dep, binary_sets_dep]]]
 thread_tests += ['orb-lsh']
+if has_orb
+  program_tests += [['orb-photos', files('test-orb-photos.c'), [index_dep, scene_dep, binary_sets_dep]]]
+endif
