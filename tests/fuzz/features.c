@@ -1,0 +1,97 @@
+/* Photos' headers and stored feature sets. */
+#include "fuzz/fuzz.h"
+
+#include "base/fail.h"
+#include "features/exif.h"
+#include "features/jpeg.h"
+#include "scene/tags.h"
+#include "support/binary-sets.h"
+
+#include <math.h>
+
+static const PhotoMetadata tagged = {
+  .orientation = 6, .time = 1.5e9, .latitude = -41.3, .longitude = 174.8
+};
+
+static void
+seed_exif (GPtrArray *seeds)
+{
+  GByteArray *tiff = tags_begin ();
+  const Tag tags[] = { { 0x010f, TAG_TEXT, 7, "Camera" }, { 0x014a, TAG_LONGS, 2, (guint32[]){ 8, 8 } } };
+
+  tags_add_directory (tiff, (Tag[]){ { 0x0106, TAG_SHORTS, 1, &(guint16){ 32803 } } }, 1);
+  tags_finish (tiff, tags, G_N_ELEMENTS (tags), &tagged);
+  g_ptr_array_add (seeds, g_byte_array_free_to_bytes (tiff));
+  g_ptr_array_add (seeds, tags_exif_block (&tagged));
+}
+
+static gboolean
+parse_exif (GBytes *input, GError **error)
+{
+  Cursor bytes = cursor_over_bytes (input);
+  PhotoMetadata found = { .orientation = 1, .time = NAN, .latitude = NAN, .longitude = NAN };
+
+  photo_format_of (bytes.next, MIN (bytes.left, PHOTO_FORMAT_HEAD_SIZE));
+  exif_suggests_raw (bytes.next, bytes.left);
+  exif_read (bytes.next, bytes.left, &found);
+  g_assert_true (found.orientation >= 1 && found.orientation <= 8);
+  g_assert_false (isinf (found.time) || fabs (found.latitude) > 90 || fabs (found.longitude) > 180);
+  return TRUE;
+}
+
+FUZZ_TARGET ("exif", seed_exif, parse_exif, 50000);
+
+static void
+seed_jpeg (GPtrArray *seeds)
+{
+  g_autoptr (GBytes) exif = tags_exif_block (&tagged);
+
+  for (guint channels = 1; channels <= 3; channels += 2)
+    {
+      g_auto (Raster) raster = raster_new (37, 18, channels);
+
+      for (guint i = 0; i < raster.width * raster.height * channels; i++)
+        raster.pixels[i] = i * i >> 6;
+      g_ptr_array_add (seeds, jpeg_encode (&raster, 50, exif));
+    }
+}
+
+static gboolean
+parse_jpeg (GBytes *input, GError **error)
+{
+  Cursor bytes = cursor_over_bytes (input);
+  const PhotoFormat *format = photo_format_of (bytes.next, bytes.left);
+  g_auto (GreyImage) image = { 0 };
+  PhotoMetadata metadata;
+
+  if (format != NULL && format->decoder != DECODER_JPEG)
+    return FAIL (error, BAD_INPUT, "Other formats are parsed by libvips and LibRaw alone");
+  return decode_photo (input, 8, &image, &metadata, NULL, error);
+}
+
+FUZZ_TARGET ("jpeg", seed_jpeg, parse_jpeg, 2000);
+
+static void
+seed_feature_set (GPtrArray *seeds)
+{
+  Random random = random_seeded (1);
+  g_autoptr (FeatureSet) bits = binary_set_random (&random, 3);
+  g_autoptr (FeatureSet) bytes = feature_set_new (DESCRIPTOR_BYTES, 16, 2);
+  g_autoptr (FeatureSet) floats = feature_set_new (DESCRIPTOR_FLOATS, 5, 1);
+
+  g_ptr_array_add (seeds, feature_set_encode (bits));
+  g_ptr_array_add (seeds, feature_set_encode (bytes));
+  g_ptr_array_add (seeds, feature_set_encode (floats));
+}
+
+static gboolean
+parse_feature_set (GBytes *input, GError **error)
+{
+  g_autoptr (FeatureSet) set = feature_set_decode (input, error);
+  g_autoptr (GBytes) again = set != NULL ? feature_set_encode (set) : NULL;
+
+  g_assert_true (set == NULL || g_bytes_equal (again, input));
+  return set != NULL;
+}
+
+FUZZ_TARGET ("feature-set", seed_feature_set, parse_feature_set, 20000);

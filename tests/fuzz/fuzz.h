@@ -1,0 +1,53 @@
+/* One harness for all our parsers. Each target runs under libFuzzer (libfuzzer.c) and as a seeded test
+ * (test-fuzz.c).
+ *
+ * Both are linked so that checksum_of() is always 0, which lets a changed input past its checksums. */
+#pragma once
+
+#include "base/bytes.h"
+#include "base/parallel.h"
+#include "base/random.h"
+#include "support/scratch.h"
+
+typedef struct
+{
+  const char *name;
+  /* Adds valid inputs, as GBytes. It is called once, before any `parse`, and may keep things for it. */
+  void (*seed) (GPtrArray *seeds);
+  /* Parses `input` and uses the result. A failure must set `error`. */
+  gboolean (*parse) (GBytes *input, GError **error);
+  /* How many changed inputs the test tries: as many as take a tenth of a second. */
+  guint tries;
+} FuzzTarget;
+
+/* The linker gathers the targets of all files in one section. */
+#define FUZZ_TARGET(name, seed, parse, tries)                                                                \
+  static const FuzzTarget *const G_PASTE (target_, __COUNTER__)                                              \
+      __attribute__ ((used, section ("fuzz_targets"))) = &(const FuzzTarget)                                 \
+  {                                                                                                          \
+    name, seed, parse, tries                                                                                 \
+  }
+
+extern const FuzzTarget *const __start_fuzz_targets[];
+extern const FuzzTarget *const __stop_fuzz_targets[];
+#define FOR_EACH_FUZZ_TARGET(target)                                                                         \
+  for (const FuzzTarget *const *target = __start_fuzz_targets; (target) < __stop_fuzz_targets; (target)++)
+
+/* The target's seeds, each of which it has accepted. */
+GPtrArray *fuzz_start (const FuzzTarget *target);
+/* Whether the target accepted the input. */
+gboolean fuzz_once (const FuzzTarget *target, const guint8 *data, gsize size);
+
+/* For the targets. */
+extern const Workers fuzz_workers;
+/* A folder that lasts as long as the process. */
+Scratch *fuzz_scratch (void);
+/* Writes `bytes` to the file `name` in that folder, and returns its path. */
+const char *fuzz_file (const char *name, GBytes *bytes);
+void fuzz_add_text (GPtrArray *seeds, const char *text);
+
+/* Changing a database's bytes would only test SQLite, so its cells are the input instead. This takes the file
+ * `name` in the scratch folder for the template, and adds its cells to `seeds`. */
+void fuzz_database_start (const char *name, GPtrArray *seeds);
+/* Makes the file the template again, with each of `cells` that its constraints allow. */
+void fuzz_database_fill (GBytes *cells);

@@ -1,0 +1,40 @@
+/* Runs the target that FUZZ_TARGET names, after writing its seeds to the folder FUZZ_SEEDS if that is set.
+ * Without a target, lists them all. */
+#include "fuzz/fuzz.h"
+
+int LLVMFuzzerInitialize (int *argc, char ***argv);
+int LLVMFuzzerTestOneInput (const guint8 *data, size_t size);
+
+static const FuzzTarget *chosen;
+
+int
+LLVMFuzzerInitialize (int *argc, char ***argv)
+{
+  FOR_EACH_FUZZ_TARGET (target)
+  if (g_strcmp0 ((*target)->name, g_getenv ("FUZZ_TARGET")) == 0)
+    chosen = *target;
+  if (chosen == NULL)
+    {
+      FOR_EACH_FUZZ_TARGET (target)
+      g_print ("%s\n", (*target)->name);
+      exit (g_getenv ("FUZZ_TARGET") != NULL ? EXIT_FAILURE : EXIT_SUCCESS);
+    }
+
+  g_log_set_always_fatal (G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
+  g_autoptr (GPtrArray) seeds = fuzz_start (chosen);
+  for (guint i = 0; g_getenv ("FUZZ_SEEDS") != NULL && i < seeds->len; i++)
+    {
+      g_autofree char *path = g_strdup_printf ("%s/seed-%u", g_getenv ("FUZZ_SEEDS"), i);
+      Cursor seed = cursor_over_bytes (seeds->pdata[i]);
+
+      g_assert_true (g_file_set_contents (path, (const char *) seed.next, (gssize) seed.left, NULL));
+    }
+  return 0;
+}
+
+int
+LLVMFuzzerTestOneInput (const guint8 *data, size_t size)
+{
+  fuzz_once (chosen, data, size);
+  return 0;
+}
