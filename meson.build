@@ -51,4 +51,4 @@ if get_option('tests')
 endif
 
 meson.add_devenv(uninstalled_env)
-alias_target('product', kernel_libraries, uninstalled_targets)
+alias_target('product', uninstalled_targets)

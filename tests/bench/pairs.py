@@ -24,7 +24,7 @@ def quality(table: Table, sets: list[str]) -> None:
     ours, theirs = [], []
     for name in sets:
         ours.append(missed(name, cold_pairs(photos_of(name), *RANKED)))
-        theirs.append(missed(name, baseline_pairs(photos_of(name))))
+        theirs.append(missed(name, baseline_pairs(photos_of(name), timed=False)))
         table.add(f"{name}: missed, with the baseline's as target", ours[-1], at_most=theirs[-1])
     table.add("mean missed, with half the baseline's as target", mean(ours), at_most=mean(theirs) / 2)
 

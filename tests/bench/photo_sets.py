@@ -22,9 +22,11 @@ def score(kind: str, data_set: str, listing: str) -> dict[str, float]:
     return json.loads(scored.out)
 
 
-def baseline_pairs(photos: Path) -> Measurement:
+def baseline_pairs(photos: Path, *, timed: bool = True) -> Measurement:
     """The ranking of OpenCV and FAISS put together."""
-    return measure([peer_python(), shared("tools/baseline-pairs"), photos])
+    # OpenMP's threads spin while they wait: fastest on an idle machine, and many times slower on a busy one.
+    env = {} if timed else {"OMP_WAIT_POLICY": "passive"}
+    return measure([peer_python(), shared("tools/baseline-pairs"), photos], env)
 
 
 def our_pairs(photos: Path, project: Path, *options: str, level: str = "") -> Measurement:

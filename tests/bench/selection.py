@@ -35,7 +35,7 @@ def loop(table: Table) -> None:
         listed = {frozenset(pair) for pair in pairs}
         return len({frame for frame, earlier in closures if frozenset((frame, earlier)) in listed})
 
-    theirs = best_of_ranking(baseline_pairs(photos_of("loop")).out, LOOP_K)
+    theirs = best_of_ranking(baseline_pairs(photos_of("loop"), timed=False).out, LOOP_K)
     ours = [line.split() for line in cold_pairs(photos_of("loop"), "-k", str(LOOP_K)).out.splitlines()]
     table.add(f"loop: frames of {closing} with a closing pair, baseline", closed(theirs))
     table.add(f"loop: frames of {closing} with a closing pair", closed(ours), at_least=closing - 1)
