@@ -12,10 +12,12 @@ tests_include = include_directories('.')
 
 subdir('support')
 subdir('base')
+subdir('features')
 subdir('formats')
 subdir('fuzz')
 subdir('index')
 subdir('kernels')
+subdir('scene')
 subdir('vectors')
 
 test_env = uninstalled_env

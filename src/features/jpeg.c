@@ -126,6 +126,19 @@ inks_to_rgb (Raster *raster, gboolean inverted)
   raster->channels = 3;
 }
 
+/* An interrupted copy can leave zeros in place of the rest of a file, and they decode without a warning. */
+static gboolean
+stopped_among_zeros (const struct jpeg_decompress_struct *jpeg)
+{
+  static const guint8 zeros[32];
+  const struct jpeg_source_mgr *source = jpeg->src;
+
+  /* The headers alone are longer than `zeros`. A whole file has its end marker still to come, or just read.
+   */
+  return memcmp (source->next_input_byte - sizeof zeros, zeros, sizeof zeros) == 0
+         && memchr (source->next_input_byte, 0xff, source->bytes_in_buffer) == NULL;
+}
+
 static gboolean
 read_photo (JpegReader *reader, GBytes *file)
 {
@@ -161,6 +174,8 @@ read_photo (JpegReader *reader, GBytes *file)
         rows[i] = raster_row (&decoding->raster, jpeg->output_scanline + i);
       jpeg_read_scanlines (jpeg, rows, count);
     }
+  if (!reader->input_ended && stopped_among_zeros (jpeg))
+    return FAIL (reader->error, BAD_INPUT, "the JPEG is cut short, and filled up with zeros");
   if (jpeg->out_color_space == JCS_CMYK)
     inks_to_rgb (&decoding->raster, jpeg->saw_Adobe_marker);
   return TRUE;

@@ -21,3 +21,9 @@ binary_sets_dep = declare_dependency(
   dependencies: [features_dep, sqlite_dep],
 )
 python_tests += [['reporting', files('test_reporting.py')]]
+
+photo_files_dep = declare_dependency(
+  link_with: static_library('photo-files', 'photo-files.c', dependencies: [scene_dep, support_dep]),
+  compile_args: libraw_dep.found() ? ['-DHAVE_RAW'] : [],
+  dependencies: scene_dep,
+)

@@ -1,0 +1,2 @@
+program_tests += [['decode', files('test-decode.c'), [photo_files_dep]]]
+unit_tests += [['exif', files('test-exif.c'), [photo_files_dep]]]

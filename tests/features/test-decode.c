@@ -1,0 +1,424 @@
+#include "base/bytes.h"
+#include "base/error.h"
+#include "base/random.h"
+#include "features/orientation.h"
+#include "support/photo-files.h"
+#include "support/run.h"
+
+#define SIDE 640
+
+static const PhotoMetadata tagged = { 0, 0, 6, 1700000000.25, -33.5, -70.75 };
+
+/* These helpers free `file`. */
+static GreyImage
+decoded (GBytes *file, guint min_side, PhotoMetadata *metadata)
+{
+  g_autoptr (GBytes) owned = file;
+  g_autoptr (GError) error = NULL;
+  GreyImage image = { 0 };
+  PhotoMetadata unused;
+
+  decode_photo (file, min_side, &image, metadata == NULL ? &unused : metadata, NULL, &error);
+  g_assert_no_error (error);
+  return image;
+}
+
+static void
+assert_refused (GBytes *file, VisualIndexError code, const char *cause)
+{
+  g_autoptr (GBytes) owned = file;
+  g_autoptr (GError) error = NULL;
+  g_auto (GreyImage) image = { 0 };
+  PhotoMetadata metadata;
+
+  g_assert_false (decode_photo (file, SIDE, &image, &metadata, NULL, &error));
+  g_assert_error (error, VISUAL_INDEX_ERROR, (int) code);
+  assert_contains (error->message, cause);
+}
+
+/* The correlation of two images of one size. */
+static double
+likeness (const GreyImage *a, const GreyImage *b)
+{
+  double count = a->width * a->height, sum_a = 0, sum_b = 0, aa = 0, bb = 0, ab = 0;
+
+  g_assert_cmpuint (a->width, ==, b->width);
+  g_assert_cmpuint (a->height, ==, b->height);
+  for (guint i = 0; i < a->width * a->height; i++)
+    {
+      sum_a += a->pixels[i];
+      sum_b += b->pixels[i];
+      aa += a->pixels[i] * a->pixels[i];
+      bb += b->pixels[i] * b->pixels[i];
+      ab += a->pixels[i] * b->pixels[i];
+    }
+  return (count * ab - sum_a * sum_b) / sqrt ((count * aa - sum_a * sum_a) * (count * bb - sum_b * sum_b));
+}
+
+static void
+assert_tagged (const PhotoMetadata *metadata)
+{
+  g_assert_cmpuint (metadata->orientation, ==, tagged.orientation);
+  g_assert_cmpfloat (metadata->time, ==, tagged.time);
+  g_assert_cmpfloat (metadata->latitude, ==, tagged.latitude);
+  g_assert_cmpfloat (metadata->longitude, ==, tagged.longitude);
+}
+
+static gboolean
+is_loaded (const char *library)
+{
+  g_autofree char *maps = NULL;
+
+  g_assert_true (g_file_get_contents ("/proc/self/maps", &maps, NULL, NULL));
+  return strstr (maps, library) != NULL;
+}
+
+static void
+test_libraries_load_only_when_needed (void)
+{
+  if (!g_test_subprocess ())
+    {
+      g_test_trap_subprocess (NULL, 0, G_TEST_SUBPROCESS_INHERIT_STDERR);
+      g_test_trap_assert_passed ();
+      return;
+    }
+
+  g_auto (Raster) view = photo_view (1, 0, 64);
+  g_auto (GreyImage) jpeg = decoded (photo_as_jpeg (&view, NULL), SIDE, NULL);
+
+  assert_refused (g_bytes_new_static ("some notes", 10), VISUAL_INDEX_ERROR_BAD_INPUT, "not a photo");
+  g_assert_false (is_loaded ("libvips"));
+
+  g_auto (GreyImage) tiff = decoded (photo_as_tiff (&view, NULL), SIDE, NULL);
+  g_assert_true (is_loaded ("libvips"));
+  g_assert_false (is_loaded ("decoder-raw"));
+}
+
+static void
+test_orientations_are_exifs (void)
+{
+  static const char *const upright[] = { "abcdef", "cbafed", "fedcba", "defabc",
+                                         "adbecf", "daebfc", "fcebda", "cfbead" };
+
+  for (guint orientation = 1; orientation <= 8; orientation++)
+    {
+      g_auto (Raster) raster = { 3, 2, 1, g_memdup2 ("abcdef", 6) };
+      float x = 2.5f, y = 0.5f;
+
+      orientation_apply (orientation, &raster);
+      g_assert_cmpuint (raster.width, ==, orientation < 5 ? 3 : 2);
+      g_assert_cmpmem (raster.pixels, 6, upright[orientation - 1], 6);
+      orientation_map_point (orientation, 3, 2, &x, &y);
+      g_assert_cmpint (raster_row (&raster, (guint) y)[(guint) x], ==, 'c');
+      orientation_apply (orientation_inverse (orientation), &raster);
+      g_assert_cmpmem (raster.pixels, 6, "abcdef", 6);
+    }
+}
+
+static void
+test_photos_come_out_upright (void)
+{
+  g_auto (Raster) view = photo_view (1, 0, 128);
+  g_auto (GreyImage) expected = decoded (photo_as_netpbm (&view), SIDE, NULL);
+
+  for (guint tag = 0; tag <= 9; tag++)
+    {
+      PhotoMetadata metadata = METADATA_NONE;
+      guint orientation = tag >= 1 && tag <= 8 ? tag : 1;
+      g_auto (Raster) stored = photo_view (1, 0, 128);
+
+      metadata.orientation = tag;
+      orientation_apply (orientation_inverse (orientation), &stored);
+
+      g_auto (GreyImage) tiff = decoded (photo_as_tiff (&stored, &metadata), SIDE, NULL);
+      g_auto (GreyImage) jpeg = decoded (photo_as_jpeg (&stored, &metadata), SIDE, &metadata);
+      g_assert_cmpfloat (likeness (&tiff, &expected), >, 0.9999);
+      g_assert_cmpfloat (likeness (&jpeg, &expected), >, 0.97);
+      g_assert_cmpuint (metadata.orientation, ==, orientation);
+      g_assert_cmpuint (metadata.width, ==, stored.width);
+    }
+}
+
+static void
+test_reduction_stops_at_the_minimum (void)
+{
+  Random random = random_seeded (1);
+
+  for (guint round = 0; round < 100; round++)
+    {
+      guint width = 1 + random_below (&random, 300), height = 1 + random_below (&random, 300);
+      guint min_side = 20 + random_below (&random, 100), longer = MAX (width, height);
+      g_auto (Raster) flat = photo_flat (width, height, 77);
+      g_auto (GreyImage) image =
+          decoded (round % 2 ? photo_as_jpeg (&flat, NULL) : photo_as_netpbm (&flat), min_side, NULL);
+
+      g_assert_cmpuint (MAX (image.width, image.height), >=, MIN (min_side, longer));
+      g_assert_cmpuint (MAX (image.width, image.height), <=, MIN (2 * min_side, longer));
+      g_assert_cmpuint (image.pixels[image.width * image.height - 1], ==, 77);
+    }
+}
+
+static void
+test_form_gives_the_picture_or_says_it_is_cut_short (gconstpointer data)
+{
+  const PhotoForm *form = data;
+  g_autoptr (Scratch) scratch = scratch_new ();
+  g_auto (Raster) view = photo_view (1, 0, 192);
+  g_auto (GreyImage) expected = decoded (photo_as_netpbm (&view), 96, NULL);
+
+  photo_save_form (scratch, ".", form, &view);
+
+  g_autoptr (GBytes) file = scratch_read_bytes (scratch, form->name);
+  g_auto (GreyImage) image = decoded (g_bytes_ref (file), 96, NULL);
+  g_assert_cmpfloat (likeness (&image, &expected), >, 0.95);
+  for (guint tenths = 1; tenths < 10; tenths += 2)
+    assert_refused (g_bytes_new_from_bytes (file, 0, g_bytes_get_size (file) * tenths / 10),
+                    VISUAL_INDEX_ERROR_BAD_INPUT, "cut short");
+}
+
+static void
+test_jpeg_needs_all_its_pixels_and_no_more (void)
+{
+  g_auto (Raster) view = photo_view (1, 0, 64);
+  g_autoptr (GBytes) file = photo_as_jpeg (&view, &tagged);
+  gsize size = g_bytes_get_size (file);
+  GByteArray *with_trailer = g_bytes_unref_to_array (g_bytes_ref (file));
+
+  for (gsize kept = 3; kept < size - 2; kept += 7)
+    assert_refused (g_bytes_new_from_bytes (file, 0, kept), VISUAL_INDEX_ERROR_BAD_INPUT, "cut short");
+
+  g_byte_array_append (with_trailer, (const guint8 *) "....ftypmp42", 12);
+  g_auto (GreyImage) longer = decoded (g_byte_array_free_to_bytes (with_trailer), SIDE, NULL);
+  g_auto (GreyImage) unended = decoded (g_bytes_new_from_bytes (file, 0, size - 2), SIDE, NULL);
+  g_assert_cmpmem (longer.pixels, 64 * 48, unended.pixels, 64 * 48);
+}
+
+/* An interrupted copy or download leaves a file of the right size that ends in zeros. */
+static void
+test_jpeg_that_ends_in_zeros_is_refused (void)
+{
+  g_auto (Raster) view = photo_view (1, 0, 320);
+  GByteArray *file = g_bytes_unref_to_array (photo_as_jpeg (&view, NULL));
+  guint size = file->len;
+
+  /* Zeros are valid data, and this many are enough for the rest of the photo. */
+  put_zeros (g_byte_array_set_size (file, size / 2), 10 * size);
+  assert_refused (g_byte_array_free_to_bytes (file), VISUAL_INDEX_ERROR_BAD_INPUT, "cut short");
+}
+
+static void
+test_other_files_get_their_cause (void)
+{
+  assert_refused (g_bytes_new (NULL, 0), VISUAL_INDEX_ERROR_BAD_INPUT, "empty");
+  assert_refused (g_bytes_new ("\0\0\0\30ftypisom", 12), VISUAL_INDEX_ERROR_BAD_INPUT, "video");
+  assert_refused (g_bytes_new ("BM\1\2\3\4\0\0\0\0\66", 11), VISUAL_INDEX_ERROR_BAD_INPUT, "BMP files");
+}
+
+static void
+test_deep_photos_use_their_own_range (void)
+{
+  static const char thermal[] = "P5\n3 1\n65535\n\x70\x00\x70\x05\x70\x0f";
+  g_auto (GreyImage) image = decoded (g_bytes_new (thermal, sizeof thermal - 1), SIDE, NULL);
+
+  g_assert_cmpmem (image.pixels, 3, "\x00\x55\xff", 3);
+}
+
+static void
+test_limits_refuse_from_the_header (void)
+{
+  assert_refused (photo_huge_jpeg (65000, 65000, 8, FALSE), VISUAL_INDEX_ERROR_LIMIT, "1000 megapixels");
+  assert_refused (photo_huge_tiff (65000, 65000), VISUAL_INDEX_ERROR_LIMIT, "1000 megapixels");
+  assert_refused (photo_huge_jpeg (30000, 30000, 8, TRUE), VISUAL_INDEX_ERROR_LIMIT, "1024 MiB");
+  assert_refused (photo_huge_jpeg (30000, 30000, 8, FALSE), VISUAL_INDEX_ERROR_BAD_INPUT, "premature end");
+}
+
+static void
+test_metadata_comes_from_every_container (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+  g_auto (Raster) view = photo_view (1, 0, 320);
+  PhotoMetadata metadata;
+  g_auto (GreyImage) tiff = decoded (photo_as_tiff (&view, &tagged), SIDE, &metadata);
+
+  assert_tagged (&metadata);
+  photo_save (scratch, "a.jpg", photo_as_jpeg (&view, &tagged));
+
+  g_autoptr (Run) run = RUN (scratch, "vips", "copy", "a.jpg", "a.webp[effort=0]");
+  assert_run_status (run, 0);
+
+  g_auto (GreyImage) webp = decoded (scratch_read_bytes (scratch, "a.webp"), SIDE, &metadata);
+  assert_tagged (&metadata);
+}
+
+#ifdef HAVE_RAW
+static void
+test_raw_gives_its_preview (void)
+{
+  g_auto (Raster) sensor = photo_view (2, 0, 640);
+  g_auto (Raster) preview = photo_view (1, 0, 512);
+  g_auto (GreyImage) expected = decoded (photo_as_jpeg (&preview, &tagged), SIDE, NULL);
+
+  for (RawKind kind = RAW_DNG; kind <= RAW_ARW; kind++)
+    {
+      PhotoMetadata metadata;
+      g_auto (GreyImage) image = decoded (photo_as_raw (kind, &sensor, &preview, &tagged), SIDE, &metadata);
+
+      g_assert_cmpfloat (likeness (&image, &expected), >, 0.9999);
+      assert_tagged (&metadata);
+    }
+}
+
+static void
+test_raw_with_a_mere_thumbnail_is_developed (void)
+{
+  g_auto (Raster) sensor = photo_view (1, 0, 640);
+  g_auto (Raster) thumbnail = photo_view (2, 0, 160);
+  g_auto (GreyImage) expected = decoded (photo_as_jpeg (&sensor, &tagged), 320, NULL);
+  g_auto (GreyImage) small = decoded (photo_as_raw (RAW_DNG, &sensor, &thumbnail, &tagged), 320, NULL);
+  g_auto (GreyImage) none = decoded (photo_as_raw (RAW_DNG, &sensor, NULL, &tagged), 320, NULL);
+
+  g_assert_cmpfloat (likeness (&small, &expected), >, 0.9);
+  g_assert_cmpfloat (likeness (&none, &expected), >, 0.9);
+  assert_refused (g_bytes_new ("FUJIFILMCCD-RAW ", 16), VISUAL_INDEX_ERROR_BAD_INPUT, "RAW file");
+}
+#endif
+
+/* Draws a mask that is black in its top left quarter and nearly black elsewhere, for a photo stored at
+ * 80 x 40. Gives the quarter of the decoded mask that is black, in reading order, or -1 for a refusal. */
+static int
+black_quarter (guint width, guint height, guint orientation)
+{
+  g_auto (Raster) drawn = photo_flat (width, height, 1);
+  g_auto (GreyImage) mask = { 0 };
+  int black = 0;
+
+  for (guint y = 0; y < height / 2; y++)
+    memset (raster_row (&drawn, y), 0, width / 2);
+
+  g_autoptr (GBytes) file = photo_as_netpbm (&drawn);
+  if (!decode_mask (file, &(PhotoMetadata){ 80, 40, orientation }, 20, &mask, NULL, NULL))
+    return -1;
+
+  const guint corners[] = { 0, mask.width - 1, mask.width * (mask.height - 1), mask.width * mask.height - 1 };
+  while (black < 3 && mask.pixels[corners[black]] != 0)
+    black++;
+  for (int i = 0; i < 4; i++)
+    g_assert_cmpuint (mask.pixels[corners[i]], ==, i == black ? 0 : 255);
+  return black;
+}
+
+static void
+test_masks_turn_with_their_photo (void)
+{
+  g_assert_cmpint (black_quarter (80, 40, 1), ==, 0);
+  g_assert_cmpint (black_quarter (80, 40, 6), ==, 1);
+  g_assert_cmpint (black_quarter (16, 8, 3), ==, 3);
+  g_assert_cmpint (black_quarter (40, 80, 6), ==, 0);
+  g_assert_cmpint (black_quarter (40, 80, 1), ==, -1);
+}
+
+static void
+test_thumbnails_are_small_and_upright (void)
+{
+  g_auto (Raster) view = photo_view (1, 0, 600);
+  g_autoptr (GBytes) file = photo_as_jpeg (&view, &tagged);
+  g_auto (GreyImage) expected = decoded (photo_as_tiff (&view, &tagged), 200, NULL);
+  g_auto (GreyImage) small = decoded (decode_thumbnail (file, 200, NULL, NULL, NULL), SIDE, NULL);
+  g_auto (GreyImage) whole = decoded (decode_thumbnail (file, 1600, NULL, NULL, NULL), SIDE, NULL);
+
+  g_assert_cmpfloat (likeness (&small, &expected), >, 0.95);
+  g_assert_cmpuint (whole.height, ==, 600);
+}
+
+static void
+test_cancelling_stops_a_decoder (void)
+{
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  GBytes *files[] = { photo_huge_jpeg (4000, 4000, 4000, FALSE), photo_huge_tiff (4000, 4000) };
+
+  g_cancellable_cancel (cancellable);
+  for (guint i = 0; i < G_N_ELEMENTS (files); i++)
+    {
+      g_autoptr (GBytes) file = files[i];
+      g_autoptr (GError) error = NULL;
+
+      g_assert_null (decode_thumbnail (file, SIDE, NULL, cancellable, &error));
+      g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+    }
+}
+
+/* A damaged file gives pixels or one of our errors, and the same again while other threads do likewise. */
+static gboolean
+decode_damaged_twice (gsize item, guint worker, gpointer data, GError **unused)
+{
+  GPtrArray *files = data;
+  Random random = random_seeded (item);
+  GByteArray *bytes = g_bytes_unref_to_array (g_bytes_ref (files->pdata[item % files->len]));
+
+  for (guint changes = random_below (&random, 4); changes > 0; changes--)
+    {
+      guint offset = random_below (&random, 400);
+
+      bytes->data[random_below (&random, 2) ? offset : bytes->len - 1 - offset] ^=
+          1 << random_below (&random, 8);
+    }
+
+  g_autoptr (GBytes) file = g_byte_array_free_to_bytes (bytes);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GBytes) first = decode_thumbnail (file, 32, NULL, NULL, &error);
+  g_autoptr (GBytes) second = decode_thumbnail (file, 32, NULL, NULL, NULL);
+
+  if (first == NULL)
+    g_assert_true (second == NULL
+                   && (error->domain == VISUAL_INDEX_ERROR || error->code == G_IO_ERROR_NOT_SUPPORTED));
+  else
+    g_assert_true (second != NULL && g_bytes_equal (first, second));
+  return TRUE;
+}
+
+static void
+test_damage_is_survived_on_many_threads (void)
+{
+  g_auto (Raster) view = photo_view (1, 0, 64);
+  g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
+
+  g_ptr_array_add (files, photo_as_jpeg (&view, &tagged));
+  g_ptr_array_add (files, photo_as_tiff (&view, &tagged));
+  g_assert_true (parallel_for (&(Workers){ 4 }, 600, decode_damaged_twice, files, NULL));
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  /* libvips warns of damaged files. */
+  g_log_set_always_fatal (G_LOG_FATAL_MASK | G_LOG_LEVEL_CRITICAL);
+  g_test_add_func ("/decode/libraries-load-only-when-needed", test_libraries_load_only_when_needed);
+  g_test_add_func ("/decode/orientations-are-exifs", test_orientations_are_exifs);
+  g_test_add_func ("/decode/photos-come-out-upright", test_photos_come_out_upright);
+  g_test_add_func ("/decode/reduction-stops-at-the-minimum", test_reduction_stops_at_the_minimum);
+  for (const PhotoForm *form = photo_forms; form->name != NULL; form++)
+    {
+      g_autofree char *path =
+          g_strconcat ("/decode/gives-the-picture-or-says-it-is-cut-short/", form->name, NULL);
+
+      g_test_add_data_func (path, form, test_form_gives_the_picture_or_says_it_is_cut_short);
+    }
+  g_test_add_func ("/decode/jpeg-needs-all-its-pixels-and-no-more",
+                   test_jpeg_needs_all_its_pixels_and_no_more);
+  g_test_add_func ("/decode/jpeg-that-ends-in-zeros-is-refused", test_jpeg_that_ends_in_zeros_is_refused);
+  g_test_add_func ("/decode/other-files-get-their-cause", test_other_files_get_their_cause);
+  g_test_add_func ("/decode/deep-photos-use-their-own-range", test_deep_photos_use_their_own_range);
+  g_test_add_func ("/decode/limits-refuse-from-the-header", test_limits_refuse_from_the_header);
+  g_test_add_func ("/decode/metadata-comes-from-every-container", test_metadata_comes_from_every_container);
+#ifdef HAVE_RAW
+  g_test_add_func ("/decode/raw-gives-its-preview", test_raw_gives_its_preview);
+  g_test_add_func ("/decode/raw-with-a-mere-thumbnail-is-developed",
+                   test_raw_with_a_mere_thumbnail_is_developed);
+#endif
+  g_test_add_func ("/decode/masks-turn-with-their-photo", test_masks_turn_with_their_photo);
+  g_test_add_func ("/decode/thumbnails-are-small-and-upright", test_thumbnails_are_small_and_upright);
+  g_test_add_func ("/decode/cancelling-stops-a-decoder", test_cancelling_stops_a_decoder);
+  g_test_add_func ("/decode/damage-is-survived-on-many-threads", test_damage_is_survived_on_many_threads);
+  return g_test_run ();
+}

@@ -1,0 +1,179 @@
+#include "features/decode.h"
+#include "formats/folder.h"
+#include "support/run.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Makes an empty file for each of the names, which are split by '|'. */
+static void
+touch (Scratch *scratch, const char *names)
+{
+  g_auto (GStrv) split = g_strsplit (names, "|", -1);
+
+  for (char **name = split; *name != NULL; name++)
+    scratch_write (scratch, *name, "");
+}
+
+static void
+link_to (Scratch *scratch, const char *target, const char *name)
+{
+  g_assert_no_errno (symlink (target, scratch_path (scratch, name)));
+}
+
+static GArray *
+listed (Scratch *scratch, const char *masks)
+{
+  g_autoptr (GError) error = NULL;
+  GArray *entries = folder_list (scratch_path (scratch, "in"),
+                                 masks == NULL ? NULL : scratch_path (scratch, masks), NULL, &error);
+
+  g_assert_no_error (error);
+  return entries;
+}
+
+/* `expected` has the entries of the folder "in", split by '|': "name", "name!" if skipped, or "name+mask". */
+static void
+assert_listing (Scratch *scratch, const char *masks, const char *expected)
+{
+  g_autoptr (GArray) entries = listed (scratch, masks);
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (guint i = 0; i < entries->len; i++)
+    {
+      const FolderEntry *entry = &g_array_index (entries, FolderEntry, i);
+
+      g_string_append_printf (text, "%s%s%s", i == 0 ? "" : "|", entry->name,
+                              entry->skipped == NULL ? "" : "!");
+      if (entry->mask != NULL)
+        g_string_append_printf (text, "+%s", entry->mask + strlen (scratch->folder) + 1);
+    }
+  g_assert_cmpstr (text->str, ==, expected);
+}
+
+static void
+test_names_are_bytes_in_byte_order (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+
+  touch (scratch,
+         "in/b/\xe9.tif|in/a.JPG|in/Z.Jpeg|in/b.jpg/x.png|in/-a [1].NEF|in/e\xcc\x81.jpg|in/\xc3\xa9.jpg");
+  assert_listing (scratch, NULL, "-a [1].NEF|Z.Jpeg|a.JPG|b.jpg/x.png|b/\xe9.tif|e\xcc\x81.jpg|\xc3\xa9.jpg");
+}
+
+static void
+test_clutter_is_ignored (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+
+  touch (scratch,
+         "in/a.jpg|in/._a.jpg|in/.DS_Store|in/Thumbs.db|in/a.xmp|in/a.jpg.json|in/a.THM|in/a.jpg~|in/README|"
+         "in/a.jpg_original|in/.thumbnails/a.png|in/@eaDir/a.jpg/small.jpg|in/__MACOSX/a.jpg");
+  assert_listing (scratch, NULL, "a.jpg");
+}
+
+static void
+test_content_tells_when_the_name_does_not (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+
+  scratch_write (scratch, "in/1699999999.25", "\xff\xd8\xff\xe0");
+  scratch_write (scratch, "in/recovered", "\x89PNG");
+  scratch_write (scratch, "in/clip", "1234ftypisom");
+  scratch_write (scratch, "in/log.1", "text");
+  assert_listing (scratch, NULL, "1699999999.25|clip!|recovered");
+}
+
+static void
+test_unusable_files_are_skipped (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+
+  touch (scratch, "in/a.MP4|in/big.tif");
+  g_assert_no_errno (truncate (scratch_path (scratch, "in/big.tif"), DECODE_MAX_FILE_SIZE + 1));
+  g_assert_no_errno (mkfifo (scratch_path (scratch, "in/pipe.jpg"), 0600));
+  g_assert_no_errno (mkfifo (scratch_path (scratch, "in/pipe"), 0600));
+  link_to (scratch, "nowhere", "in/gone.jpg");
+  assert_listing (scratch, NULL, "a.MP4!|big.tif!|gone.jpg!|pipe.jpg!");
+}
+
+static void
+test_links_are_followed_but_never_round (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+
+  touch (scratch, "in/day/a.jpg|beside/b.jpg|far/away/c.jpg|far/d.jpg");
+  link_to (scratch, "day", "in/a-latest");
+  link_to (scratch, ".", "in/here");
+  link_to (scratch, "../..", "in/day/up");
+  link_to (scratch, "self.jpg", "in/self.jpg");
+  link_to (scratch, "day/a.jpg", "in/alias.jpg");
+  link_to (scratch, "../far/away", "in/out");
+  link_to (scratch, "../far/away", "in/out-again");
+  link_to (scratch, "../../in", "far/away/back");
+  link_to (scratch, "..", "far/away/up");
+  assert_listing (scratch, NULL, "alias.jpg|day/a.jpg|out/c.jpg");
+}
+
+static void
+test_masks_are_not_photos (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+
+  touch (scratch,
+         "in/a.jpg|in/a.jpg.png|in/x/b.JPG|in/masks/x/b.JPG.png|in/converted.jpg.png|in/c.jpg|in/c.png");
+  assert_listing (scratch, NULL,
+                  "a.jpg+in/a.jpg.png|c.jpg|c.png|converted.jpg.png|x/b.JPG+in/masks/x/b.JPG.png");
+}
+
+static void
+test_a_named_folder_holds_the_masks (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+  g_autoptr (GError) error = NULL;
+
+  touch (scratch, "in/a.jpg|in/a.jpg.png|in/x/b.jpg|in/c.png|in/cut/x/b.jpg.png|in/cut/c.png");
+  assert_listing (scratch, "in/cut", "a.jpg|c.png+in/cut/c.png|x/b.jpg+in/cut/x/b.jpg.png");
+  scratch_remove (scratch, "in/cut");
+  assert_listing (scratch, "in", "a.jpg+in/a.jpg.png|c.png|x/b.jpg");
+  g_assert_null (folder_list (scratch_path (scratch, "in"), scratch_path (scratch, "typo"), NULL, &error));
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND);
+  assert_contains (error->message, "typo");
+}
+
+static void
+test_stamp_sees_a_replacement_of_the_same_size_and_date (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+  g_auto (FolderEntry) named = { 0 };
+
+  scratch_write (scratch, "in/a.jpg", "one");
+  scratch_write (scratch, "b.jpg", "two");
+
+  g_autoptr (GArray) before = listed (scratch, NULL);
+  folder_entry_init (&named, scratch_path (scratch, "in"), "a.jpg", NULL);
+  g_assert_cmpmem (&named.stamp, sizeof (FileStamp), &g_array_index (before, FolderEntry, 0).stamp,
+                   sizeof (FileStamp));
+
+  g_autoptr (Run) run = RUN (scratch, "sh", "-c", "touch -r in/a.jpg b.jpg && mv b.jpg in/a.jpg");
+  g_autoptr (GArray) after = listed (scratch, NULL);
+  const FileStamp *stamp = &g_array_index (after, FolderEntry, 0).stamp;
+  g_assert_cmpint (stamp->mtime, ==, named.stamp.mtime);
+  g_assert_cmpint (memcmp (stamp, &named.stamp, sizeof *stamp), !=, 0);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/folder/names-are-bytes-in-byte-order", test_names_are_bytes_in_byte_order);
+  g_test_add_func ("/folder/clutter-is-ignored", test_clutter_is_ignored);
+  g_test_add_func ("/folder/content-tells-when-the-name-does-not", test_content_tells_when_the_name_does_not);
+  g_test_add_func ("/folder/unusable-files-are-skipped", test_unusable_files_are_skipped);
+  g_test_add_func ("/folder/links-are-followed-but-never-round", test_links_are_followed_but_never_round);
+  g_test_add_func ("/folder/masks-are-not-photos", test_masks_are_not_photos);
+  g_test_add_func ("/folder/a-named-folder-holds-the-masks", test_a_named_folder_holds_the_masks);
+  g_test_add_func ("/folder/stamp-sees-a-replacement",
+                   test_stamp_sees_a_replacement_of_the_same_size_and_date);
+  return g_test_run ();
+}

@@ -1,0 +1,1 @@
+program_tests += [['scene', files('test-scene.c'), [scene_dep]]]
