@@ -61,12 +61,12 @@ admit (Decoding *decoding, guint width, guint height, guint64 memory, GError **e
 }
 
 static gboolean
-decode_in_module (Decoding *decoding, const char *module, const char *format, GBytes *file, GError **error)
+decode_in_module (Decoding *decoding, const char *module, GBytes *file, GError **error)
 {
   DecodeFunc func = (DecodeFunc) module_symbol (module, "visual_index_decode", error);
 
   if (func == NULL)
-    g_prefix_error (error, "this installation does not read %s files: ", format);
+    g_prefix_error (error, "this installation does not read %s files: ", decoding->format->name);
   return func != NULL && func (decoding, file, error);
 }
 
@@ -86,23 +86,16 @@ decode_by_format (Decoding *decoding, GBytes *file, GError **error)
     {
     case DECODER_JPEG:
       return jpeg_decode (decoding, file, error);
+    case DECODER_VIPS:
+    case DECODER_RAW:
+      exif_read (data, size, &decoding->metadata);
+      return decode_in_module (decoding, format->decoder == DECODER_RAW ? "decoder-raw" : "decoder-vips",
+                               file, error);
     case DECODER_VIDEO:
       return FAIL (error, BAD_INPUT, PHOTO_FORMAT_VIDEO_CAUSE);
-    case DECODER_NONE:
-      return FAIL (error, BAD_INPUT, "%s files are not read; convert it to PNG or JPEG", format->name);
     default:
-      break;
+      return FAIL (error, BAD_INPUT, "%s files are not read; convert it to PNG or JPEG", format->name);
     }
-
-  exif_read (data, size, &decoding->metadata);
-  if (format->decoder == DECODER_RAW || exif_suggests_raw (data, size))
-    {
-      if (!decode_in_module (decoding, "decoder-raw", "RAW", file, error))
-        return FALSE;
-      if (decoding->raster.pixels != NULL)
-        return TRUE;
-    }
-  return decode_in_module (decoding, "decoder-vips", format->name, file, error);
 }
 
 /* Gives the pixels as stored. */

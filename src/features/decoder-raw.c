@@ -1,5 +1,4 @@
-/* The module that reads camera RAW files, through LibRaw. It leaves the raster empty, and does not fail, for
- * a file that turns out to be an ordinary TIFF. */
+/* The module that reads camera RAW files, through LibRaw. */
 #include "features/decoder.h"
 
 #include <libraw.h>
@@ -36,7 +35,7 @@ read_preview (Decoding *decoding, libraw_data_t *raw)
   if (preview->type == LIBRAW_IMAGE_BITMAP)
     return MAX (preview->width, preview->height) >= MIN_PREVIEW_SIDE && take_bitmap (decoding, preview);
 
-  /* From the file itself where possible: LibRaw makes up an EXIF block, in local time, for its copy. */
+  /* Not LibRaw's copy, for which it makes up an EXIF block. */
   g_autoptr (GBytes) jpeg = g_bytes_new_static (raw->thumbnail.thumb, raw->thumbnail.tlength);
   if (decoding->decode_jpeg (decoding, jpeg, NULL)
       && MAX (decoding->metadata.width, decoding->metadata.height) >= MIN_PREVIEW_SIDE)
@@ -104,9 +103,6 @@ visual_index_decode (Decoding *decoding, GBytes *file, GError **error)
   libraw_set_dataerror_handler (raw, on_data_error, &damaged);
 
   int status = libraw_open_buffer (raw, (void *) g_bytes_get_data (file, NULL), g_bytes_get_size (file));
-  if (status == LIBRAW_FILE_UNSUPPORTED && decoding->format->vips_loader != NULL)
-    return TRUE;
-
   guint width = raw->sizes.width, height = raw->sizes.height;
   guint orientation = orientation_of_flip[raw->sizes.flip & 7];
   gboolean done = status == LIBRAW_SUCCESS && read_preview (decoding, raw);

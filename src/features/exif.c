@@ -5,10 +5,11 @@
 
 enum
 {
-  TAG_COMPRESSION = 0x103,
+  TAG_SUBFILE_TYPE = 0xfe,
+  TAG_WIDTH = 0x100,
+  TAG_PHOTOMETRIC = 0x106,
   TAG_MAKE = 0x10f,
   TAG_ORIENTATION = 0x112,
-  TAG_SUB_DIRECTORIES = 0x14a,
   TAG_EXIF_DIRECTORY = 0x8769,
   TAG_GPS_DIRECTORY = 0x8825,
   TAG_TIME_ORIGINAL = 0x9003,
@@ -30,6 +31,8 @@ enum
   TYPE_SIGNED_RATIONAL = 10,
 };
 
+#define SUBFILE_REDUCED 1
+#define PHOTOMETRIC_MOSAIC 32803
 #define ENTRY_SIZE 12
 #define TEXT_SIZE 32
 
@@ -203,16 +206,15 @@ exif_read (const guint8 *data, gsize size, PhotoMetadata *metadata)
 }
 
 gboolean
-exif_suggests_raw (const guint8 *data, gsize size)
+exif_marks_raw (const guint8 *data, gsize size)
 {
   Tiff tiff = tiff_over (data, size);
-  guint32 compression = read_integer (&tiff, tiff.first_directory, TAG_COMPRESSION);
+  guint32 first = tiff.first_directory;
+  gboolean is_preview = read_integer (&tiff, first, TAG_SUBFILE_TYPE) & SUBFILE_REDUCED;
 
-  if (find (&tiff, tiff.first_directory, TAG_DNG_VERSION).count > 0)
-    return TRUE;
-  /* The sensor's data lies in a directory of its own (NEF, ARW), after a preview in the old JPEG scheme
-   * (CR2), or in a scheme of the maker's (PEF). */
-  return find (&tiff, tiff.first_directory, TAG_MAKE).count > 0
-         && (find (&tiff, tiff.first_directory, TAG_SUB_DIRECTORIES).count > 0 || compression == 6
-             || compression >= 32767);
+  /* A camera puts first the sensor's mosaic (PEF), a preview (NEF, ARW), or no picture at all (SRW). */
+  return find (&tiff, first, TAG_DNG_VERSION).count > 0
+         || read_integer (&tiff, first, TAG_PHOTOMETRIC) == PHOTOMETRIC_MOSAIC
+         || (find (&tiff, first, TAG_MAKE).count > 0
+             && (is_preview || find (&tiff, first, TAG_WIDTH).count == 0));
 }

@@ -7,5 +7,5 @@
 /* Sets the orientation, time and position that `data` gives validly, and leaves the others as they are. */
 void exif_read (const guint8 *data, gsize size, PhotoMetadata *metadata);
 
-/* Whether a file in TIFF's structure looks like a camera's RAW file rather than a picture. */
-gboolean exif_suggests_raw (const guint8 *data, gsize size);
+/* Whether a file in TIFF's structure is a camera's RAW file rather than a picture. */
+gboolean exif_marks_raw (const guint8 *data, gsize size);

@@ -1,5 +1,7 @@
 #include "features/photo-format.h"
 
+#include "features/exif.h"
+
 static const PhotoFormat jpeg = { "JPEG", DECODER_JPEG };
 static const PhotoFormat png = { "PNG", DECODER_VIPS, "pngload_source", 0 };
 static const PhotoFormat tiff = { "TIFF", DECODER_VIPS, "tiffload_source", 0 };
@@ -30,6 +32,8 @@ static const struct
 } signatures[] = {
   SIGNATURE ("\xff\xd8\xff", jpeg),
   SIGNATURE ("\x89PNG", png),
+  SIGNATURE ("II*\0....CR\2\0", raw),
+  SIGNATURE ("II*\0....IIII", raw),
   SIGNATURE ("II*\0", tiff),
   SIGNATURE ("MM\0*", tiff),
   SIGNATURE ("II+\0", tiff),
@@ -73,7 +77,7 @@ photo_format_of (const guint8 *head, gsize size)
 {
   for (guint i = 0; i < G_N_ELEMENTS (signatures); i++)
     if (size >= signatures[i].size && starts_with (head, signatures[i].bytes, signatures[i].size))
-      return signatures[i].format;
+      return signatures[i].format == &tiff && exif_marks_raw (head, size) ? &raw : signatures[i].format;
   if (size >= 3 && head[0] == 'P' && head[1] >= '1' && head[1] <= '6' && g_ascii_isspace (head[2]))
     return &netpbm;
   return NULL;

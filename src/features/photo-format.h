@@ -24,5 +24,5 @@ typedef struct
   guint bytes_per_pixel; /* that the decoder holds; 0 if it streams */
 } PhotoFormat;
 
-/* NULL if unknown. Many RAW files count as TIFF here. */
+/* NULL if unknown. It takes the whole file to tell some RAW files from TIFF. */
 const PhotoFormat *photo_format_of (const guint8 *head, gsize size);

@@ -32,7 +32,7 @@ parse_exif (GBytes *input, GError **error)
   PhotoMetadata found = { .orientation = 1, .time = NAN, .latitude = NAN, .longitude = NAN };
 
   photo_format_of (bytes.next, MIN (bytes.left, PHOTO_FORMAT_HEAD_SIZE));
-  exif_suggests_raw (bytes.next, bytes.left);
+  exif_marks_raw (bytes.next, bytes.left);
   exif_read (bytes.next, bytes.left, &found);
   g_assert_true (found.orientation >= 1 && found.orientation <= 8);
   g_assert_false (isinf (found.time) || fabs (found.latitude) > 90 || fabs (found.longitude) > 180);
