@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <sqlite3.h>
+#include <unistd.h>
 
 /* "VIdx", which tells our file from another program's. */
 #define APPLICATION_ID 0x56496478
@@ -31,7 +32,7 @@ check_status (Catalog *catalog, int status, GError **error)
   if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE)
     return TRUE;
   if (catalog->foreign_kind != NULL)
-    return FAIL (error, BAD_INPUT, "Cannot read %s as a %s: %s", catalog->shown_path, catalog->foreign_kind,
+    return FAIL (error, BAD_INPUT, "Cannot use %s as a %s: %s", catalog->shown_path, catalog->foreign_kind,
                  sqlite3_errmsg (catalog->db));
   if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB)
     return FAIL (error, CORRUPT, "The project's catalog %s is damaged (%s). Start again with --fresh",
@@ -40,8 +41,8 @@ check_status (Catalog *catalog, int status, GError **error)
                sqlite3_errmsg (catalog->db));
 }
 
-static gboolean
-run_script (Catalog *catalog, const char *script, GError **error)
+gboolean
+catalog_run_script (Catalog *catalog, const char *script, GError **error)
 {
   return check_status (catalog, sqlite3_exec (catalog->db, script, NULL, NULL, NULL), error);
 }
@@ -142,6 +143,15 @@ rows_digest (Rows *rows, int column)
   return digest;
 }
 
+const guint8 *
+rows_blob (Rows *rows, int column, gsize *size)
+{
+  const guint8 *data = sqlite3_column_blob (rows->statement, column);
+
+  *size = sqlite3_column_bytes (rows->statement, column);
+  return data;
+}
+
 GBytes *
 rows_bytes (Rows *rows, int column)
 {
@@ -168,6 +178,16 @@ catalog_run (Catalog *catalog, const char *sql, const SqlValue *values, GError *
   gint64 unused;
 
   return catalog_get_int (catalog, sql, values, &unused, error);
+}
+
+void
+catalog_peek (Catalog *catalog, const char *table, const char *column, gint64 row, gpointer out, int size)
+{
+  sqlite3_blob *blob = NULL;
+
+  if (sqlite3_blob_open (catalog->db, "main", table, column, row, 0, &blob) == SQLITE_OK)
+    sqlite3_blob_read (blob, out, MIN (size, sqlite3_blob_bytes (blob)), 0);
+  sqlite3_blob_close (blob);
 }
 
 gint64
@@ -198,7 +218,7 @@ void
 transaction_end (Transaction *transaction)
 {
   if (!sqlite3_get_autocommit (transaction->catalog->db))
-    run_script (transaction->catalog, "ROLLBACK", NULL);
+    catalog_run_script (transaction->catalog, "ROLLBACK", NULL);
 }
 
 static gboolean
@@ -240,12 +260,12 @@ catalog_migrate (Catalog *catalog, const char *const *scripts, GError **error)
   if (transaction == NULL || !read_version (catalog, newest, &version, error))
     return FALSE;
   for (; version < newest; version++)
-    if (!run_script (catalog, scripts[version], error))
+    if (!catalog_run_script (catalog, scripts[version], error))
       return FALSE;
 
   g_autofree char *stamp =
       g_strdup_printf ("PRAGMA user_version = %u; PRAGMA application_id = %d", newest, APPLICATION_ID);
-  return run_script (catalog, stamp, error) && transaction_commit (transaction, error);
+  return catalog_run_script (catalog, stamp, error) && transaction_commit (transaction, error);
 }
 
 static GStrv
@@ -271,7 +291,8 @@ finalize_statement (gpointer statement)
 }
 
 static Catalog *
-connect_to (const char *path, int flags, const char *vfs, const char *foreign_kind, GError **error)
+connect_to (const char *path, const char *uri, int flags, const char *vfs, const char *foreign_kind,
+            GError **error)
 {
   g_autoptr (Catalog) catalog = g_new0 (Catalog, 1);
 
@@ -279,7 +300,9 @@ connect_to (const char *path, int flags, const char *vfs, const char *foreign_ki
   catalog->foreign_kind = foreign_kind;
   catalog->statements = g_hash_table_new_full (NULL, NULL, NULL, finalize_statement);
   catalog->transaction.catalog = catalog;
-  if (!check_status (catalog, sqlite3_open_v2 (path, &catalog->db, flags | SQLITE_OPEN_NOMUTEX, vfs), error))
+  if (!check_status (
+          catalog, sqlite3_open_v2 (uri != NULL ? uri : path, &catalog->db, flags | SQLITE_OPEN_NOMUTEX, vfs),
+          error))
     return NULL;
   sqlite3_busy_timeout (catalog->db, BUSY_TIMEOUT_MS);
   return g_steal_pointer (&catalog);
@@ -288,14 +311,41 @@ connect_to (const char *path, int flags, const char *vfs, const char *foreign_ki
 Catalog *
 catalog_open_foreign (const char *path, const char *kind, GError **error)
 {
-  return connect_to (path, SQLITE_OPEN_READONLY, NULL, kind, error);
+  g_autofree char *real = realpath (path, NULL);
+  g_autofree char *folder = g_path_get_dirname (real != NULL ? real : path);
+  g_autofree char *log = g_strconcat (real != NULL ? real : path, "-wal", NULL);
+  g_autofree char *journal = g_strconcat (real != NULL ? real : path, "-journal", NULL);
+
+  if (real == NULL || g_file_test (log, G_FILE_TEST_EXISTS) || g_file_test (journal, G_FILE_TEST_EXISTS))
+    return connect_to (path, NULL, SQLITE_OPEN_READONLY, NULL, kind, error);
+
+  /* To read a file in write-ahead mode SQLite makes two more beside it. Only a connection that may write
+   * removes them again, and where they cannot be made it has to be promised that nobody writes. */
+  if (access (real, W_OK) != 0 || access (folder, W_OK) != 0)
+    {
+      g_autofree char *uri = g_filename_to_uri (real, NULL, NULL);
+      g_autofree char *immutable = g_strconcat (uri, "?immutable=1", NULL);
+
+      return connect_to (path, immutable, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL, kind, error);
+    }
+
+  g_autoptr (Catalog) catalog = catalog_edit_foreign (path, kind, error);
+  if (catalog == NULL || !catalog_run_script (catalog, "PRAGMA query_only = ON", error))
+    return NULL;
+  return g_steal_pointer (&catalog);
+}
+
+Catalog *
+catalog_edit_foreign (const char *path, const char *kind, GError **error)
+{
+  return connect_to (path, NULL, SQLITE_OPEN_READWRITE, NULL, kind, error);
 }
 
 Catalog *
 catalog_open (const char *path, const char *vfs, GError **error)
 {
   g_autoptr (Catalog) catalog =
-      connect_to (path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, vfs, NULL, error);
+      connect_to (path, NULL, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, vfs, NULL, error);
   g_auto (GStrv) migrations = load_migrations ();
 
   if (catalog == NULL)
@@ -304,7 +354,7 @@ catalog_open (const char *path, const char *vfs, GError **error)
   /* No write-ahead log, which needs a local file system. A truncated journal is synced at the commit, so
    * that a file is never removed on the word of a commit that a power cut can still undo. */
   if (!catalog_migrate (catalog, (const char *const *) migrations, error)
-      || !run_script (catalog, "PRAGMA journal_mode = TRUNCATE; PRAGMA foreign_keys = ON", error))
+      || !catalog_run_script (catalog, "PRAGMA journal_mode = TRUNCATE; PRAGMA foreign_keys = ON", error))
     return NULL;
   return g_steal_pointer (&catalog);
 }

@@ -13,6 +13,8 @@ Catalog *catalog_open (const char *path, const char *vfs, GError **error);
 /* Another program's file, only to be read. Errors are VISUAL_INDEX_ERROR_BAD_INPUT and call it a `kind`,
  * which is a literal. */
 Catalog *catalog_open_foreign (const char *path, const char *kind, GError **error);
+/* The same, to be changed. The file must exist, but may be empty. */
+Catalog *catalog_edit_foreign (const char *path, const char *kind, GError **error);
 void catalog_free (Catalog *catalog);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Catalog, catalog_free)
 
@@ -70,12 +72,19 @@ gint64 rows_int (Rows *rows, int column);
 double rows_real (Rows *rows, int column);
 const char *rows_string (Rows *rows, int column);
 Digest rows_digest (Rows *rows, int column);
+const guint8 *rows_blob (Rows *rows, int column, gsize *size);
 GBytes *rows_bytes (Rows *rows, int column);
 
+/* For statements that are put together at run time. */
+gboolean catalog_run_script (Catalog *catalog, const char *script, GError **error);
 gboolean catalog_run (Catalog *catalog, const char *sql, const SqlValue *values, GError **error);
 /* The first column of the first row, or 0 if there is none. */
 gboolean catalog_get_int (Catalog *catalog, const char *sql, const SqlValue *values, gint64 *result,
                           GError **error);
+
+/* The first bytes of a blob, as many as there are up to `size`, without loading the rest. */
+void catalog_peek (Catalog *catalog, const char *table, const char *column, gint64 row, gpointer out,
+                   int size);
 
 /* It rolls back at scope exit unless committed. */
 typedef struct Transaction Transaction;
