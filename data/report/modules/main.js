@@ -1,0 +1,58 @@
+import { count, element, figure } from "elements";
+import { fit, listen, showLayout, zoomBy } from "graph";
+import { layOutByOverlap, layOutByPosition } from "layout";
+import { hasPosition, isolated, pairs, photos, pieces, title } from "model";
+import { choose, showLists } from "panels";
+
+const byId = (id) => document.getElementById(id);
+const positioned = photos.filter(hasPosition).length;
+
+function showVerdict() {
+  const possible = photos.length * (photos.length - 1) / 2;
+  const share = (100 * pairs.length / possible).toLocaleString("en", { maximumSignificantDigits: 2 });
+  let verdict = `All ${figure(photos.length)} photos connect.`;
+
+  if (pieces.length === 0) {
+    verdict = "No photos overlap.";
+  } else if (pieces.length > 1) {
+    verdict = `The photos fall into ${figure(pieces.length)} pieces.`;
+  } else if (isolated.length > 0) {
+    verdict = `${figure(pieces[0].length)} of ${figure(photos.length)} photos connect.`;
+  }
+  document.title = `${title} – Visual Index`;
+  byId("title").textContent = title;
+  byId("verdict").className = pieces.length === 1 ? "" : "broken";
+  byId("verdict").append(element("b", {}, verdict),
+    possible > 0 ? ` ${count(pairs.length, "pair")} to match, ${share} % of all.` : "");
+}
+
+function offerLayout(id, layOut, isMap) {
+  let points = null;
+
+  byId(id).addEventListener("click", () => {
+    for (const button of byId("layouts").children) {
+      button.ariaPressed = button.id === id;
+    }
+    byId("legend-estimated").hidden = !isMap || positioned === photos.length;
+    showLayout(points ??= layOut(), isMap);
+  });
+}
+
+function showGraph() {
+  offerLayout("by-position", layOutByPosition, true);
+  offerLayout("by-overlap", layOutByOverlap, false);
+  byId("layouts").hidden = positioned === 0;
+  byId(positioned > 1 ? "by-position" : "by-overlap").click();
+  byId("zoom-in").addEventListener("click", () => zoomBy(2));
+  byId("zoom-out").addEventListener("click", () => zoomBy(0.5));
+  byId("zoom-fit").addEventListener("click", () => fit());
+  listen(choose);
+}
+
+document.body.classList.toggle("no-pictures", !photos.some((photo) => photo.thumbnail));
+showVerdict();
+showLists();
+if (photos.length > 0) {
+  showGraph();
+  choose((pieces[0] ?? photos)[0]);
+}

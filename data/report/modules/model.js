@@ -1,0 +1,70 @@
+// The report's data, and what follows from it.
+
+// A link is weak when it has less than this share of the evidence that usually holds photos together.
+const WEAK_SHARE = 0.15;
+
+const data = JSON.parse(document.getElementById("data").textContent);
+const thumbnails = document.getElementById("thumbnails").textContent.split("\n");
+
+export const { title, skipped } = data;
+
+export const photos = data.photos.map(([name, piece, original, latitude, longitude], id) => (
+  { id, name, piece, original, latitude, longitude, thumbnail: thumbnails[id], pairs: [], copies: [] }));
+
+// Strongest first, here and in each photo's own list.
+export const pairs = data.pairs
+  .map(([a, b, evidence, reason]) => ({ a: photos[a], b: photos[b], evidence, reason: data.reasons[reason] }))
+  .sort((p, q) => (q.reason === "copy") - (p.reason === "copy") || q.evidence - p.evidence);
+
+const allPieces = [];
+for (const photo of photos) {
+  (allPieces[photo.piece] ??= []).push(photo);
+  if (photo.original !== photo.id) {
+    photos[photo.original].copies.push(photo);
+  }
+}
+for (const pair of pairs) {
+  pair.a.pairs.push(pair);
+  pair.b.pairs.push(pair);
+}
+
+export const pieces = allPieces.filter((piece) => piece.length > 1);
+export const isIsolated = (photo) => allPieces[photo.piece].length === 1;
+export const isolated = photos.filter(isIsolated);
+export const otherEnd = (pair, photo) => (pair.a === photo ? pair.b : pair.a);
+export const hasPosition = (photo) => photo.latitude !== undefined;
+
+// Kruskal's algorithm. No stronger pair joins the two sides of a pair that it takes, and `holds` is the size of
+// the smaller side.
+function findSpanningForest() {
+  const parent = Int32Array.from(photos, (photo) => photo.id);
+  const size = new Int32Array(photos.length).fill(1);
+  const rootOf = (photo) => {
+    let at = photo.id;
+    while (parent[at] !== at) {
+      at = parent[at];
+    }
+    return at;
+  };
+
+  return pairs.filter((pair) => {
+    const [a, b] = [rootOf(pair.a), rootOf(pair.b)];
+    if (a === b || pair.a.piece !== pair.b.piece) {
+      return false;
+    }
+    const [small, large] = size[a] < size[b] ? [a, b] : [b, a];
+    parent[small] = large;
+    size[large] += size[small];
+    pair.holds = size[small];
+    return true;
+  });
+}
+
+export const forest = findSpanningForest();
+
+const measured = forest.filter((pair) => pair.reason !== "copy" && pair.reason !== "included");
+export const usualEvidence = Math.max(1, measured[measured.length >> 1]?.evidence ?? 1);
+
+export const weakLinks = measured
+  .filter((pair) => pair.reason === "bridge" || pair.reason === "guess" || pair.evidence < WEAK_SHARE * usualEvidence)
+  .sort((p, q) => q.holds - p.holds || p.evidence - q.evidence);
