@@ -1,7 +1,11 @@
 formats_deps = [pairs_dep, store_dep, features_dep, dependency('json-glib-1.0'), dependency('sqlite3')]
 
 formats_sources = files(
+  'colmap-database.c',
+  'colmap-features.c',
+  'colmap-matcher.c',
   'colmap-pairs.c',
+  'colmap-program.c',
   'folder.c',
   'hloc.c',
   'json.c',
@@ -10,8 +14,20 @@ formats_sources = files(
   'meshroom.c',
   'openmvg.c',
   'pair-list.c',
+  'photo-list.c',
   'ranked.c',
+  'report.c',
+  'text-file.c',
   'text-writer.c',
+  'typed-pairs.c',
+)
+
+report_folder = meson.project_source_root() / 'data' / 'report'
+formats_sources += import('gnome').compile_resources('report-resources',
+  report_folder / 'report.gresource.xml',
+  source_dir: report_folder,
+  c_name: 'report',
+  extra_args: '--internal',
 )
 
 formats_dep = declare_dependency(

@@ -1,5 +1,19 @@
-/* OpenMVG refuses a whole list for one blank line, lone id or view paired with itself. */
+/* OpenMVG's scenes and pair lists. It refuses a whole list for one blank line, lone id or view paired with
+ * itself. */
 #include "formats/pair-format.h"
+#include "formats/photo-list.h"
+
+GArray *
+openmvg_scene_read (const char *path, const char *image_folder, GError **error)
+{
+  return scene_read (
+      path, "an OpenMVG scene",
+      "SELECT view ->> 'id_view',"
+      " ltrim (rtrim (ifnull (view ->> 'local_path', ''), '/') || '/' || (view ->> 'filename'), '/'),"
+      " (SELECT ?1 ->> 'root_path')"
+      " FROM (SELECT value -> '$.value.ptr_wrapper.data' AS view FROM json_each (?1, '$.views'))",
+      image_folder, error);
+}
 
 static int
 compare_keys (gconstpointer a, gconstpointer b)

@@ -1,0 +1,16 @@
+/* A COLMAP database, of version 3.8 to 4.x, as an input. It is only read, and COLMAP may have it open. */
+#pragma once
+
+#include "store/catalog.h"
+#include "store/input.h"
+
+#define COLMAP_DATABASE "COLMAP database"
+
+/* Whether it is a SQLite file. colmap_database_open() says what is wrong with one that is not COLMAP's. */
+gboolean colmap_is_database (const char *path);
+
+/* Foreign ids are image ids. `image_folder`, which may be NULL, gives the photos paths, for thumbnails. */
+Input *colmap_database_open (const char *path, const char *image_folder, GCancellable *cancellable,
+                             GError **error);
+
+gboolean colmap_has_column (Catalog *database, const char *table, const char *column);

@@ -1,0 +1,39 @@
+/* Turns the blobs of a COLMAP database into a feature set. */
+#pragma once
+
+#include "features/feature-set.h"
+
+/* Raise it with any change to what colmap_features_convert() returns. */
+#define COLMAP_CONVERSION 1
+
+/* The values of `descriptors.type`. Before version 4.0 all are SIFT. */
+enum
+{
+  COLMAP_SIFT,
+  COLMAP_ALIKED_N16ROT,
+  COLMAP_ALIKED_N32,
+};
+
+typedef struct
+{
+  gint64 rows;
+  gint64 columns;
+  gsize size;
+  const guint8 *data; /* unaligned */
+} ColmapMatrix;
+
+typedef struct
+{
+  gint64 width; /* of the camera, in pixels */
+  gint64 height;
+  gint64 type;
+  ColmapMatrix keypoints;   /* columns of f32 */
+  ColmapMatrix descriptors; /* columns of bytes */
+} ColmapFeatures;
+
+/* Looks at all but the data. The error gives the cause without the image's name. */
+gboolean colmap_features_check (const ColmapFeatures *features, GError **error);
+
+/* At most SIFT_FEATURES of them, with the largest scales first, as DESCRIPTOR_BYTES. A featureless image gets
+ * descriptors of `usual_columns`. */
+FeatureSet *colmap_features_convert (const ColmapFeatures *features, gint64 usual_columns, GError **error);

@@ -1,0 +1,17 @@
+/* Files that name photos. Each reader gives an array of InputPhoto with names and paths.
+ *
+ * `image_folder`, which may be NULL, is where the photos lie if that is not where the file says. */
+#pragma once
+
+#include "store/input.h"
+
+/* One photo a line, relative to the list's own folder. */
+GArray *photo_list_read (const char *path, const char *image_folder, GError **error);
+/* These also give the view ids. */
+GArray *openmvg_scene_read (const char *path, const char *image_folder, GError **error);
+GArray *meshroom_scene_read (const char *path, const char *image_folder, GError **error);
+
+/* For the readers. `query` is SQL that takes the file's JSON and gives each view's id and path, and the
+ * folder that a relative path starts from, or NULL for the file's own. */
+GArray *scene_read (const char *path, const char *kind, const char *query, const char *image_folder,
+                    GError **error);
