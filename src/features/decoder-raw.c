@@ -6,6 +6,7 @@
 
 /* A smaller preview is a thumbnail with too few features, and the sensor's data is developed instead. */
 #define MIN_PREVIEW_SIDE 480
+#define MAX_SEARCH_TRIES 16
 #define DEVELOPING_BYTES_PER_PIXEL 6
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (libraw_data_t, libraw_close)
@@ -25,6 +26,37 @@ take_bitmap (Decoding *decoding, const libraw_processed_image_t *bitmap)
 }
 
 static gboolean
+take_jpeg (Decoding *decoding, const void *data, gsize size)
+{
+  g_autoptr (GBytes) jpeg = g_bytes_new_static (data, size);
+  PhotoMetadata before = decoding->metadata;
+
+  if (decoding->decode_jpeg (decoding, jpeg, NULL)
+      && MAX (decoding->metadata.width, decoding->metadata.height) >= MIN_PREVIEW_SIDE)
+    return TRUE;
+  raster_clear (&decoding->raster);
+  decoding->metadata = before;
+  return FALSE;
+}
+
+/* New cameras come out faster than distributions take up a LibRaw that knows them, but all embed a JPEG. */
+static gboolean
+search_for_preview (Decoding *decoding, const guint8 *data, gsize size)
+{
+  const guint8 *end = data + size;
+
+  for (guint tries = 0; tries < MAX_SEARCH_TRIES; tries++, data++)
+    {
+      data = memmem (data, end - data, "\xff\xd8\xff", 3);
+      if (data == NULL)
+        break;
+      if (take_jpeg (decoding, data, end - data))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static gboolean
 read_preview (Decoding *decoding, libraw_data_t *raw)
 {
   g_autoptr (libraw_processed_image_t) preview =
@@ -36,12 +68,7 @@ read_preview (Decoding *decoding, libraw_data_t *raw)
     return MAX (preview->width, preview->height) >= MIN_PREVIEW_SIDE && take_bitmap (decoding, preview);
 
   /* Not LibRaw's copy, for which it makes up an EXIF block. */
-  g_autoptr (GBytes) jpeg = g_bytes_new_static (raw->thumbnail.thumb, raw->thumbnail.tlength);
-  if (decoding->decode_jpeg (decoding, jpeg, NULL)
-      && MAX (decoding->metadata.width, decoding->metadata.height) >= MIN_PREVIEW_SIDE)
-    return TRUE;
-  raster_clear (&decoding->raster);
-  return FALSE;
+  return take_jpeg (decoding, raw->thumbnail.thumb, raw->thumbnail.tlength);
 }
 
 static int
@@ -102,7 +129,12 @@ visual_index_decode (Decoding *decoding, GBytes *file, GError **error)
   libraw_set_progress_handler (raw, on_progress, decoding->cancellable);
   libraw_set_dataerror_handler (raw, on_data_error, &damaged);
 
-  int status = libraw_open_buffer (raw, (void *) g_bytes_get_data (file, NULL), g_bytes_get_size (file));
+  gsize size;
+  const guint8 *data = g_bytes_get_data (file, &size);
+  int status = libraw_open_buffer (raw, (void *) data, size);
+  if (status == LIBRAW_FILE_UNSUPPORTED && search_for_preview (decoding, data, size))
+    return TRUE;
+
   guint width = raw->sizes.width, height = raw->sizes.height;
   guint orientation = orientation_of_flip[raw->sizes.flip & 7];
   gboolean done = status == LIBRAW_SUCCESS && read_preview (decoding, raw);

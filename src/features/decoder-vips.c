@@ -103,7 +103,7 @@ memory_needed (const Decoding *decoding, VipsImage *image)
   guint64 rows =
       vips_image_get_typeof (image, "interlaced") != 0 ? image->Ysize : MIN (image->Ysize, ROWS_HELD);
 
-  return pixels * decoding->format->bytes_per_pixel + rows * VIPS_IMAGE_SIZEOF_LINE (image);
+  return pixels * decoding->format->bytes_per_pixel + (rows + ROWS_PER_READ) * VIPS_IMAGE_SIZEOF_LINE (image);
 }
 
 #define ADD_ROW(type)                                                                                        \

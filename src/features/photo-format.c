@@ -12,6 +12,7 @@ static const PhotoFormat heic = { "HEIC", DECODER_VIPS, "heifload_source", 8 };
 static const PhotoFormat avif = { "AVIF", DECODER_VIPS, "heifload_source", 8 };
 static const PhotoFormat raw = { "RAW", DECODER_RAW };
 static const PhotoFormat video = { "video", DECODER_VIDEO };
+static const PhotoFormat plain_netpbm = { "plain-text Netpbm", DECODER_NONE };
 static const PhotoFormat bmp = { "BMP", DECODER_NONE };
 static const PhotoFormat jpeg_xl = { "JPEG XL", DECODER_NONE };
 static const PhotoFormat jpeg_2000 = { "JPEG 2000", DECODER_NONE };
@@ -79,6 +80,6 @@ photo_format_of (const guint8 *head, gsize size)
     if (size >= signatures[i].size && starts_with (head, signatures[i].bytes, signatures[i].size))
       return signatures[i].format == &tiff && exif_marks_raw (head, size) ? &raw : signatures[i].format;
   if (size >= 3 && head[0] == 'P' && head[1] >= '1' && head[1] <= '6' && g_ascii_isspace (head[2]))
-    return &netpbm;
+    return head[1] >= '4' ? &netpbm : &plain_netpbm;
   return NULL;
 }

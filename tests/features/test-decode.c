@@ -212,6 +212,7 @@ test_other_files_get_their_cause (void)
   assert_refused (g_bytes_new (NULL, 0), VISUAL_INDEX_ERROR_BAD_INPUT, "empty");
   assert_refused (g_bytes_new ("\0\0\0\30ftypisom", 12), VISUAL_INDEX_ERROR_BAD_INPUT, "video");
   assert_refused (g_bytes_new ("BM\1\2\3\4\0\0\0\0\66", 11), VISUAL_INDEX_ERROR_BAD_INPUT, "BMP files");
+  assert_refused (g_bytes_new ("P2 30000 30000 255 1", 20), VISUAL_INDEX_ERROR_BAD_INPUT, "plain-text");
 }
 
 static void
@@ -266,6 +267,25 @@ test_raw_gives_its_preview (void)
       g_assert_cmpfloat (likeness (&image, &expected), >, 0.9999);
       assert_tagged (&metadata);
     }
+}
+
+static void
+test_raw_of_an_unknown_camera_gives_its_preview (void)
+{
+  GByteArray *file = g_byte_array_new ();
+  PhotoMetadata metadata;
+
+  put_bytes (file, "\0\0\0\14ftypcrx ", 12);
+  for (guint width = 160; width <= 640; width *= 4)
+    {
+      g_auto (Raster) preview = photo_view (1, 0, width);
+      g_autoptr (GBytes) jpeg = photo_as_jpeg (&preview, NULL);
+
+      put_bytes (file, g_bytes_get_data (jpeg, NULL), g_bytes_get_size (jpeg));
+    }
+
+  g_auto (GreyImage) image = decoded (g_byte_array_free_to_bytes (file), SIDE, &metadata);
+  g_assert_cmpuint (image.width, ==, 640);
 }
 
 static void
@@ -412,6 +432,8 @@ main (int argc, char **argv)
   g_test_add_func ("/decode/limits-refuse-from-the-header", test_limits_refuse_from_the_header);
   g_test_add_func ("/decode/metadata-comes-from-every-container", test_metadata_comes_from_every_container);
 #ifdef HAVE_RAW
+  g_test_add_func ("/decode/raw-of-an-unknown-camera-gives-its-preview",
+                   test_raw_of_an_unknown_camera_gives_its_preview);
   g_test_add_func ("/decode/raw-gives-its-preview", test_raw_gives_its_preview);
   g_test_add_func ("/decode/raw-with-a-mere-thumbnail-is-developed",
                    test_raw_with_a_mere_thumbnail_is_developed);
