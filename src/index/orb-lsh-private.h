@@ -11,16 +11,16 @@
 #define LSH_BUCKET_BITS 27
 #define LSH_BUCKETS ((guint32) LSH_TABLES << LSH_KEY_BITS)
 
-/* One descriptor's bucket in each table, and two unused lanes. */
-typedef guint32 LshBuckets __attribute__ ((vector_size (32), aligned (4)));
+/* One descriptor's bucket in each table. */
+typedef guint32 LshBuckets[LSH_TABLES];
 
 typedef struct
 {
   OrbLshSettings settings;
   Digest index_fingerprint;
   Digest feature_fingerprint;
-  /* The key bits that each value of each of a descriptor's nibbles sets. */
-  LshBuckets nibble_keys[ORB_LSH_DIMENSION / 4][16];
+  /* The key bits that each value of each of a descriptor's nibbles sets, two tables to a word. */
+  guint64 nibble_keys[ORB_LSH_DIMENSION / 4][16][LSH_TABLES / 2];
 } LshModel;
 
 /* Fills `buckets`, which has room for max_features_per_set, from the sample of the set at `position`. */

@@ -202,6 +202,19 @@ gather_bucket (const LshSearcher *self, guint cap, guint8 *page_buffer, LshHarve
   return TRUE;
 }
 
+/* Each lookup misses the cache twice over. This asks early for the first miss of `later` and the second of
+ * `next`. Unless it is inlined, gcc drops the call as one without effect. */
+G_ALWAYS_INLINE static inline void
+prefetch (const LshSearcher *self, guint32 next, guint32 later)
+{
+  const Directory *resident = &self->resident;
+  guint32 start = resident->starts[next >> resident->shift];
+
+  __builtin_prefetch (&resident->starts[later >> resident->shift]);
+  __builtin_prefetch (&resident->buckets[start]);
+  __builtin_prefetch (&self->resident_members[start]);
+}
+
 static gboolean
 tally_evidence (const LshSearcher *self, Scratch *scratch, guint sampled, GError **error)
 {
@@ -213,6 +226,8 @@ tally_evidence (const LshSearcher *self, Scratch *scratch, guint sampled, GError
         guint32 bucket = scratch->buckets[feature][table];
         LshHarvest harvest = { bucket, bucket + 1, scratch->found };
 
+        if (feature + 2 < sampled)
+          prefetch (self, scratch->buckets[feature + 1][table], scratch->buckets[feature + 2][table]);
         if (!gather_bucket (self, cap, scratch->page, &harvest, error))
           return FALSE;
         if (harvest.count > cap)

@@ -40,7 +40,8 @@ fill_nibble_keys (LshModel *model)
         guint source = (41 * table + 11 * bit) % ORB_LSH_DIMENSION;
 
         for (guint nibble = 0; nibble < 16; nibble++)
-          model->nibble_keys[source / 4][nibble][table] |= (nibble >> source % 4 & 1) << bit;
+          model->nibble_keys[source / 4][nibble][table / 2] |= (guint64) (nibble >> source % 4 & 1)
+                                                               << (table % 2 * 32 + bit);
       }
 }
 
@@ -77,7 +78,6 @@ gboolean
 lsh_model_hash_set (const LshModel *model, SetSource *sets, guint position, LshBuckets *buckets, guint *count,
                     GError **error)
 {
-  static const LshBuckets tables = { 0, 1, 2, 3, 4, 5 };
   g_autoptr (FeatureSet) set = sets->load (sets, position, error);
 
   if (set == NULL)
@@ -90,11 +90,19 @@ lsh_model_hash_set (const LshModel *model, SetSource *sets, guint position, LshB
   *count = MIN (set->count, model->settings.max_features_per_set);
   for (guint feature = 0; feature < *count; feature++)
     {
-      LshBuckets sum = tables << LSH_KEY_BITS;
+      guint64 keys[LSH_TABLES / 2] = { 0 };
 
       for (guint nibble = 0; nibble < ORB_LSH_DIMENSION / 4; nibble += 2, byte++)
-        sum |= model->nibble_keys[nibble][*byte & 15] | model->nibble_keys[nibble + 1][*byte >> 4];
-      buckets[feature] = sum;
+        {
+          const guint64 *low = model->nibble_keys[nibble][*byte & 15];
+          const guint64 *high = model->nibble_keys[nibble + 1][*byte >> 4];
+
+          keys[0] |= low[0] | high[0];
+          keys[1] |= low[1] | high[1];
+          keys[2] |= low[2] | high[2];
+        }
+      for (guint table = 0; table < LSH_TABLES; table++)
+        buckets[feature][table] = table << LSH_KEY_BITS | (guint32) (keys[table / 2] >> table % 2 * 32);
     }
   return TRUE;
 }
