@@ -6,6 +6,7 @@
 #include "scene/truth.h"
 
 #include <errno.h>
+#include <glib/gstdio.h>
 
 #define QUALITY 80
 #define NAME_FORMAT "photo-%05u.jpg"
@@ -30,6 +31,8 @@ write_file (const char *folder, const char *name, const char *data, gsize size, 
 {
   g_autofree char *path = g_build_filename (folder, name, NULL);
 
+  /* GLib 2.74 would leave the end of a longer file in place. */
+  g_unlink (path);
   return g_file_set_contents_full (path, data, (gssize) size, G_FILE_SET_CONTENTS_NONE, 0666, error);
 }
 

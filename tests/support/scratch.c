@@ -1,5 +1,6 @@
 #include "support/scratch.h"
 
+#include <errno.h>
 #include <glib/gstdio.h>
 
 static const char *
@@ -95,6 +96,8 @@ scratch_write_data (Scratch *scratch, const char *name, const void *data, gsize 
   const char *path = scratch_path (scratch, name);
 
   scratch_make_folder (scratch, parent);
+  /* GLib 2.74 would leave the end of a longer file in place. */
+  g_assert_true (truncate (path, 0) == 0 || errno == ENOENT);
   g_file_set_contents_full (path, data, (gssize) size, G_FILE_SET_CONTENTS_NONE, 0644, &error);
   g_assert_no_error (error);
   return path;
