@@ -82,7 +82,7 @@ find (const Tiff *tiff, guint64 directory, guint tag)
   static const guint8 type_sizes[] = { 1, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8, 4 };
   guint entries = directory == 0 ? 0 : number_at (tiff, directory, 2);
 
-  for (guint64 entry = directory + 2; entries > 0; entries--, entry += ENTRY_SIZE)
+  for (guint64 entry = directory + 2; entries > 0 && entry < tiff->size; entries--, entry += ENTRY_SIZE)
     if (number_at (tiff, entry, 2) == tag)
       {
         Field field = { number_at (tiff, entry + 2, 2), number_at (tiff, entry + 4, 4), entry + 8 };

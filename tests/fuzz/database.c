@@ -117,13 +117,14 @@ update_cell (sqlite3 *db, const Cell *cell, int type, Cursor value)
   sqlite3_finalize (update);
 }
 
-void
+const char *
 fuzz_database_fill (GBytes *cells)
 {
+  const char *path = fuzz_file (template.name, template.bytes);
   Cursor cursor = cursor_over_bytes (cells);
   sqlite3 *db = NULL;
 
-  g_assert_cmpint (sqlite3_open (fuzz_file (template.name, template.bytes), &db), ==, SQLITE_OK);
+  g_assert_cmpint (sqlite3_open (path, &db), ==, SQLITE_OK);
   sqlite3_exec (db, "PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY; BEGIN", NULL, NULL, NULL);
   for (guint i = 0; i < template.cells->len; i++)
     {
@@ -141,4 +142,5 @@ fuzz_database_fill (GBytes *cells)
     }
   sqlite3_exec (db, "COMMIT", NULL, NULL, NULL);
   sqlite3_close (db);
+  return path;
 }

@@ -70,8 +70,10 @@ fuzz_file (const char *name, GBytes *bytes)
   /* The scratch folder's own functions would keep a string for each call. */
   g_autofree char *path = g_build_filename (fuzz_scratch ()->folder, name, NULL);
   Cursor content = cursor_over_bytes (bytes);
-  FILE *file = fopen (path, "wb");
 
+  /* File systems flush a file that was truncated. */
+  unlink (path);
+  FILE *file = fopen (path, "wb");
   g_assert_nonnull (file);
   g_assert_cmpuint (fwrite (content.next, 1, content.left, file), ==, content.left);
   g_assert_no_errno (fclose (file));

@@ -49,5 +49,6 @@ void fuzz_add_text (GPtrArray *seeds, const char *text);
 /* Changing a database's bytes would only test SQLite, so its cells are the input instead. This takes the file
  * `name` in the scratch folder for the template, and adds its cells to `seeds`. */
 void fuzz_database_start (const char *name, GPtrArray *seeds);
-/* Makes the file the template again, with each of `cells` that its constraints allow. */
-void fuzz_database_fill (GBytes *cells);
+/* Makes the file the template again, with each of `cells` that its constraints allow, and returns its path.
+ */
+const char *fuzz_database_fill (GBytes *cells);

@@ -1,6 +1,7 @@
 /* Other programs' projects. */
 #include "fuzz/fuzz.h"
 
+#include "formats/colmap-database.h"
 #include "formats/lardon3d.h"
 #include "support/binary-sets.h"
 #include "support/lardon3d-writer.h"
@@ -88,3 +89,61 @@ parse_lardon3d_project (GBytes *input, GError **error)
 }
 
 FUZZ_TARGET ("lardon3d-project", seed_lardon3d_project, parse_lardon3d_project, 300);
+
+/* Version 3.8 keeps positions with the images. Version 4 has pose priors, and descriptors of floats. */
+static void
+seed_colmap (GPtrArray *seeds, const char *additions)
+{
+  static const float floats[128] = { 1, 2, 3, 0.5f, 5, 6, 7, 8, -0.25f, 10, 11, 12 };
+  static const double position[] = { 47.5, 8.5, 400 };
+  g_autoptr (Catalog) database =
+      catalog_edit_foreign (scratch_write (fuzz_scratch (), "colmap.db", ""), COLMAP_DATABASE, NULL);
+
+  g_assert_true (
+      catalog_run_script (database,
+                          "PRAGMA synchronous = OFF;"
+                          "CREATE TABLE cameras (camera_id INTEGER PRIMARY KEY, width, height);"
+                          "CREATE TABLE images (image_id INTEGER PRIMARY KEY, name, camera_id);"
+                          "CREATE TABLE keypoints (image_id INTEGER PRIMARY KEY, rows, cols, data);"
+                          "CREATE TABLE descriptors (image_id INTEGER PRIMARY KEY, rows, cols, data);"
+                          "CREATE TABLE samples (floats, position)",
+                          NULL));
+  g_assert_true (catalog_run (
+      database, "INSERT INTO samples VALUES (?, ?)",
+      SQL_VALUES (SQL_BLOB (floats, sizeof floats), SQL_BLOB (position, sizeof position)), NULL));
+  g_assert_true (catalog_run_script (
+      database,
+      "INSERT INTO cameras VALUES (1, 800, 600);"
+      "INSERT INTO images VALUES (1, 'a.jpg', 1), (2, 'b.jpg', 1), (3, 'c.jpg', 1);"
+      "INSERT INTO keypoints SELECT image_id, 2, 2 * image_id, substr (floats, 1, 16 * image_id) FROM "
+      "images, samples;"
+      "INSERT INTO descriptors SELECT image_id, 2, 128, substr (floats, 1, 256) FROM images, samples",
+      NULL));
+  g_assert_true (catalog_run_script (database, additions, NULL));
+  g_assert_true (catalog_run_script (database, "DROP TABLE samples", NULL));
+  fuzz_database_start ("colmap.db", seeds);
+}
+
+static void
+seed_colmap_3 (GPtrArray *seeds)
+{
+  seed_colmap (seeds,
+               "ALTER TABLE images ADD prior_tx DEFAULT 47.5; ALTER TABLE images ADD prior_ty DEFAULT 8.5");
+}
+
+static void
+seed_colmap_4 (GPtrArray *seeds)
+{
+  seed_colmap (seeds, "ALTER TABLE descriptors ADD type DEFAULT 1;"
+                      "CREATE TABLE pose_priors AS SELECT 2 AS corr_data_id, 0 AS corr_sensor_type, position,"
+                      " 0 AS coordinate_system FROM samples");
+}
+
+static gboolean
+parse_colmap (GBytes *input, GError **error)
+{
+  return use_input (colmap_database_open (fuzz_database_fill (input), NULL, NULL, error));
+}
+
+FUZZ_TARGET ("colmap-3", seed_colmap_3, parse_colmap, 300);
+FUZZ_TARGET ("colmap-4", seed_colmap_4, parse_colmap, 300);

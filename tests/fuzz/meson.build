@@ -4,6 +4,7 @@ fuzz_dep = declare_dependency(
     'features.c',
     'fuzz.c',
     'inputs.c',
+    'lists.c',
     'methods.c',
   ),
   link_args: '-Wl,--wrap=checksum_of',
