@@ -12,6 +12,7 @@ tests_include = include_directories('.')
 
 subdir('support')
 subdir('base')
+subdir('bench')
 subdir('features')
 subdir('formats')
 subdir('fuzz')
