@@ -7,30 +7,34 @@
 #include "features/orientation.h"
 
 #include <math.h>
+#include <stdatomic.h>
 
 #define THUMBNAIL_QUALITY 80
 #define THUMBNAIL_MAX_SIDE 16384
 /* How far a mask's proportions may be from its photo's, which allows for rounding in a reduced mask. */
 #define MASK_SHAPE_TOLERANCE 0.02
-/* How soon a thread that waits for memory notices a cancellation. */
-#define WAIT_SLICE (20 * G_TIME_SPAN_MILLISECOND)
+/* How often a thread that waits for memory looks again. Such waits are rare, and take seconds. */
+#define WAIT_SLICE (10 * G_TIME_SPAN_MILLISECOND)
 
 /* Memory belongs to the process, so all decodings share one account. */
-static struct
-{
-  GMutex lock;
-  GCond freed;
-  guint64 reserved;
-} account;
+static _Atomic guint64 reserved_memory;
 
 static void
 release (Decoding *decoding)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&account.lock);
-
-  account.reserved -= decoding->reserved;
+  atomic_fetch_sub (&reserved_memory, decoding->reserved);
   decoding->reserved = 0;
-  g_cond_broadcast (&account.freed);
+}
+
+static gboolean
+try_to_reserve (guint64 memory)
+{
+  guint64 before = atomic_load (&reserved_memory);
+
+  while (before + memory <= DECODE_MAX_MEMORY)
+    if (atomic_compare_exchange_weak (&reserved_memory, &before, before + memory))
+      return TRUE;
+  return FALSE;
 }
 
 static gboolean
@@ -45,15 +49,12 @@ admit (Decoding *decoding, guint width, guint height, guint64 memory, GError **e
                  "save it as a baseline JPEG or a TIFF",
                  decoding->format->name, width, height, (guint) (DECODE_MAX_MEMORY >> 20));
   release (decoding);
-
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&account.lock);
-  while (account.reserved + memory > DECODE_MAX_MEMORY)
+  while (!try_to_reserve (memory))
     {
       if (g_cancellable_set_error_if_cancelled (decoding->cancellable, error))
         return FALSE;
-      g_cond_wait_until (&account.freed, &account.lock, g_get_monotonic_time () + WAIT_SLICE);
+      g_usleep (WAIT_SLICE);
     }
-  account.reserved += memory;
   decoding->reserved = memory;
   decoding->metadata.width = width;
   decoding->metadata.height = height;

@@ -4,8 +4,9 @@
 #include <gio/gio.h>
 #include <gmodule.h>
 #include <link.h>
+#include <pthread.h>
 
-static const char anchor;
+static char *modules_folder;
 
 /* The library, or the program, that this code is linked into. */
 static char *
@@ -13,13 +14,14 @@ own_file (void)
 {
   Dl_info info;
   struct link_map *map = NULL;
-  gboolean in_library = dladdr1 (&anchor, &info, (void **) &map, RTLD_DL_LINKMAP) && map->l_name[0] != '\0';
+  gboolean in_library =
+      dladdr1 (&modules_folder, &info, (void **) &map, RTLD_DL_LINKMAP) && map->l_name[0] != '\0';
 
   return realpath (in_library ? map->l_name : "/proc/self/exe", NULL);
 }
 
-static gpointer
-find_folder (gpointer unused)
+static char *
+find_folder (void)
 {
   g_autofree char *file = own_file ();
   g_autofree char *build_root = realpath (BUILD_ROOT, NULL);
@@ -35,11 +37,20 @@ find_folder (gpointer unused)
   return g_strdup (g_file_test (beside, G_FILE_TEST_IS_DIR) ? beside : INSTALLED_MODULES);
 }
 
+static void
+remember_folder (void)
+{
+  modules_folder = find_folder ();
+}
+
 gpointer
 module_symbol (const char *name, const char *symbol, GError **error)
 {
-  static GOnce folder = G_ONCE_INIT;
-  g_autofree char *path = g_strdup_printf ("%s/%s.so", (char *) g_once (&folder, find_folder, NULL), name);
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+  pthread_once (&once, remember_folder);
+
+  g_autofree char *path = g_strdup_printf ("%s/%s.so", modules_folder, name);
   GModule *module = g_module_open (path, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
   gpointer address = NULL;
 

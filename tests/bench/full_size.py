@@ -19,9 +19,9 @@ def distinct_photos(count: int) -> Path:
     folder = CACHE / f"full-size-{count}"
     if not (folder / "complete").exists():
         originals = sorted(shared("data/full-size").glob("*.jpg"))
-        steps = random.Random(0).sample([(x, y) for x in range(0, 4000, 80) for y in range(0, 3000, 80)], count)
+        offsets = [(x, y) for x in range(0, 4000, 80) for y in range(0, 3000, 80)]
         folder.mkdir(parents=True, exist_ok=True)
-        for number, (x, y) in enumerate(steps):
+        for number, (x, y) in enumerate(random.Random(0).sample(offsets, count)):
             target = f"{folder}/{number:04}.jpg[Q={QUALITY}]"
             measure(["vips", "wrap", originals[number % len(originals)], target, "--x", x, "--y", y])
         (folder / "complete").touch()
