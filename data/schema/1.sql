@@ -17,7 +17,7 @@ CREATE TABLE assets (
 CREATE TABLE feature_sets (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   key BLOB NOT NULL UNIQUE,
-  pack INTEGER NOT NULL REFERENCES assets,
+  pack INTEGER REFERENCES assets,
   offset INTEGER NOT NULL,
   size INTEGER NOT NULL,
   checksum INTEGER NOT NULL,
@@ -72,7 +72,7 @@ CREATE TABLE batches (
 );
 
 CREATE VIEW used_assets (id) AS
-  SELECT DISTINCT pack FROM feature_sets
+  SELECT DISTINCT pack FROM feature_sets WHERE pack IS NOT NULL
   UNION SELECT model FROM indexes
   UNION SELECT verifier FROM indexes WHERE verifier IS NOT NULL
   UNION SELECT asset FROM segments

@@ -5,6 +5,14 @@
 #define CATALOG_NAME "catalog.db"
 
 static gboolean
+has_entry (const char *folder, const char *name)
+{
+  g_autofree char *path = g_build_filename (folder, name, NULL);
+
+  return g_file_test (path, G_FILE_TEST_EXISTS);
+}
+
+static gboolean
 remove_catalog (const char *path, FileOps *ops, GError **error)
 {
   g_autofree char *journal = g_strconcat (path, "-journal", NULL);
@@ -43,6 +51,10 @@ store_open (const char *folder, StoreMode mode, FileOps *ops, GError **error)
   gboolean exists = g_file_test (path, G_FILE_TEST_EXISTS);
   if (mode == STORE_EXISTING && !exists)
     return FAIL_NULL (error, NOT_FOUND, "There is no project in %s. `visual-index pairs` makes one", shown);
+  /* Lardon3D keeps files where we do, and a sweep would remove them. */
+  if (!exists && has_entry (store->folder, "assets") && !has_entry (store->folder, "lock"))
+    return FAIL_NULL (error, INVALID_ARGUMENT,
+                      "%s holds another program's assets. Choose another project folder", shown);
   if (!file_ops_make_folders (ops, store->folder, &durable, error))
     return NULL;
   store->assets = assets_open (store->folder, ops, error);
@@ -89,6 +101,16 @@ rows_asset (Rows *rows, int column)
 
   return (Asset){ kind, rows_digest (rows, column + 1), rows_int (rows, column + 2),
                   rows_int (rows, column + 3) != 0 };
+}
+
+gboolean
+store_get_asset (Store *store, gint64 id, Asset *asset, GError **error)
+{
+  Rows rows = catalog_query (store->catalog, "SELECT " ASSET_COLUMNS " FROM assets a WHERE id = ?",
+                             SQL_VALUES (SQL_INT (id)));
+
+  *asset = rows_next (&rows) ? rows_asset (&rows, 0) : (Asset){ 0 };
+  return rows_finish (&rows, error);
 }
 
 gboolean

@@ -25,10 +25,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Store, store_free)
 
 /* In a transaction: gives a published asset its row, or finds the one it has. */
 gboolean store_add_asset (Store *store, const Asset *asset, gint64 *id, GError **error);
-/* For a query that joins the table `assets` as `table`; rows_asset() reads them from `column` on. */
-#define ASSET_COLUMNS(table) table ".kind, " table ".sha256, " table ".size, " table ".durable"
-#define N_ASSET_COLUMNS 4
+/* For a query that joins the table `assets` as `a`; rows_asset() reads them from `column` on. */
+#define ASSET_COLUMNS "a.kind, a.sha256, a.size, a.durable"
 Asset rows_asset (Rows *rows, int column);
+gboolean store_get_asset (Store *store, gint64 id, Asset *asset, GError **error);
 
 /* Small named values. `value` is set to NULL for one that was never set. */
 gboolean store_get_fact (Store *store, const char *name, GBytes **value, GError **error);

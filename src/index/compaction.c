@@ -1,0 +1,83 @@
+#include "index/compaction.h"
+
+#include "index/snapshot.h"
+#include "store/asset-writer.h"
+
+/* Segments below this size are merged among themselves, in a time that adding one photo can afford. */
+#define LARGE_SEGMENT (16 << 20)
+/* The most segments at any moment. Gathering them during a long update saves rewriting its sets. */
+#define MOST_SEGMENTS 255
+
+static guint64
+size_at (const IndexState *state, guint position)
+{
+  return index_state_segment (state, position)->asset.size;
+}
+
+/* Spares each leading segment that outweighs all after it, so a set is rewritten only a few times in all. */
+static guint
+count_spared (const IndexState *state, guint most)
+{
+  guint64 rest = 0;
+  guint spared = 0;
+
+  for (guint i = 0; i < state->segments->len; i++)
+    rest += size_at (state, i);
+  for (; spared < most && spared + 2 < state->segments->len; spared++)
+    {
+      rest -= size_at (state, spared);
+      if (size_at (state, spared) <= rest)
+        break;
+    }
+  return spared;
+}
+
+guint
+compaction_choose (const IndexState *state, const Method *method, gboolean more_to_come)
+{
+  guint count = state->segments->len;
+  guint most = method->segments_before_compaction;
+  /* Large segments take at most half of the places, which leaves room for small updates. */
+  guint most_large = MAX (1, most / 2);
+  guint first_small = count;
+
+  if (more_to_come && count < MAX (most + 1, MOST_SEGMENTS))
+    return count;
+  while (first_small > 0 && size_at (state, first_small - 1) < LARGE_SEGMENT)
+    first_small--;
+  if (first_small > most_large)
+    return count_spared (state, most_large - 1);
+  return count > most ? MIN (first_small, count - 2) : count;
+}
+
+gboolean
+compaction_merge (Store *store, const Method *method, const IndexState *state, guint first,
+                  const GArray *live, const Workers *workers, GError **error)
+{
+  g_autoptr (Snapshot) snapshot = snapshot_open (store->assets, method, state, first, live, workers, error);
+  Asset merged;
+
+  if (snapshot == NULL)
+    return FALSE;
+  if (snapshot->list.n_live == 0)
+    return index_state_commit_segment (state, store, first, NULL, NULL, 0, error);
+
+  g_autoptr (AssetWriter) writer = asset_writer_new (store->assets, error);
+  return writer != NULL
+         && method->merge (snapshot->model, &snapshot->list, G_OUTPUT_STREAM (writer), workers, error)
+         && asset_writer_publish (writer, ASSET_SEGMENT, &merged, workers->cancellable, error)
+         && index_state_commit_segment (state, store, first, &merged, snapshot->list.live,
+                                        snapshot->list.n_live, error);
+}
+
+gboolean
+compaction_merge_all (Store *store, const Method *method, const IndexState *state, const GArray *live,
+                      const Workers *workers, GError **error)
+{
+  g_autoptr (GArray) members = index_state_list_members (state, 0, live);
+
+  if (state->segments->len == 0
+      || (state->segments->len == 1 && index_state_segment (state, 0)->members->len == members->len))
+    return TRUE;
+  return compaction_merge (store, method, state, 0, live, workers, error);
+}

@@ -1,0 +1,163 @@
+#include "index/update.h"
+
+#include "index/compaction.h"
+#include "index/snapshot.h"
+#include "store/asset-writer.h"
+
+struct Update
+{
+  Store *store;
+  IndexRecipe recipe;
+  Digest key;
+  StoredSets *sets;
+  IndexState *state;
+  Model *model;
+  Digest model_digest;
+  guint most_pending;
+};
+
+typedef enum
+{
+  ACTION_TRAIN,
+  ACTION_MERGE,
+  ACTION_ADD,
+  ACTION_PROMOTE,
+  ACTION_NONE,
+} Action;
+
+typedef struct
+{
+  Action action;
+  GArray *pending;
+  guint first_merged;
+} Plan;
+
+static void
+plan_clear (Plan *plan)
+{
+  g_clear_pointer (&plan->pending, g_array_unref);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Plan, plan_clear)
+
+Update *
+update_new (Store *store, const IndexRecipe *recipe, StoredSets *sets)
+{
+  Update *update = g_new (Update, 1);
+
+  *update = (Update){ .store = store, .recipe = *recipe, .key = index_recipe_key (recipe), .sets = sets };
+  if (recipe->settings != NULL)
+    g_bytes_ref (recipe->settings);
+  return update;
+}
+
+void
+update_free (Update *update)
+{
+  g_clear_pointer (&update->model, update->recipe.method->model_free);
+  g_clear_pointer (&update->state, index_state_unref);
+  g_clear_pointer (&update->recipe.settings, g_bytes_unref);
+  g_free (update);
+}
+
+IndexState *
+update_get_state (const Update *update)
+{
+  return update->state;
+}
+
+static gboolean
+make_plan (Update *update, Plan *plan, GError **error)
+{
+  GArray *live = stored_sets_get_ids (update->sets);
+
+  plan_clear (plan);
+  g_clear_pointer (&update->state, index_state_unref);
+  if (!index_state_load (update->store, &update->key, FALSE, &update->state, error)
+      || (update->state == NULL
+          && !index_state_load (update->store, &update->key, TRUE, &update->state, error)))
+    return FALSE;
+  if (update->state == NULL || training_is_due (update->state, live))
+    {
+      *plan = (Plan){ ACTION_TRAIN, g_array_ref (live) };
+      return TRUE;
+    }
+
+  plan->pending = index_state_list_pending (update->state, live);
+  plan->first_merged = compaction_choose (update->state, update->recipe.method, plan->pending->len > 0);
+  plan->action = plan->first_merged < update->state->segments->len ? ACTION_MERGE
+                 : plan->pending->len > 0                          ? ACTION_ADD
+                 : !update->state->ready                           ? ACTION_PROMOTE
+                                                                   : ACTION_NONE;
+  return TRUE;
+}
+
+static gboolean
+add_segment (Update *update, const GArray *pending, const Workers *workers, GError **error)
+{
+  const Method *method = update->recipe.method;
+  const IndexState *state = update->state;
+  SetView view = stored_sets_view (update->sets, IDS (pending), MIN (pending->len, method->sets_per_segment));
+  Asset asset;
+
+  if (update->model == NULL || !digest_equal (&update->model_digest, &state->model.digest))
+    {
+      g_clear_pointer (&update->model, method->model_free);
+      update->model = index_open_model (update->store->assets, method, state, error);
+      update->model_digest = state->model.digest;
+      if (update->model == NULL)
+        return FALSE;
+    }
+
+  g_autoptr (GBytes) segment = method->build_segment (update->model, &view.source, workers, error);
+  return segment != NULL
+         && assets_publish (update->store->assets, ASSET_SEGMENT, segment, &asset, workers->cancellable,
+                            error)
+         && index_state_commit_segment (state, update->store, state->segments->len, &asset, view.source.ids,
+                                        view.source.count, error);
+}
+
+static gboolean
+carry_out (Update *update, const Plan *plan, const Workers *workers, GError **error)
+{
+  switch (plan->action)
+    {
+    case ACTION_TRAIN:
+      return training_run (update->store, &update->recipe, update->state, update->sets, workers, error);
+    case ACTION_MERGE:
+      return compaction_merge (update->store, update->recipe.method, update->state, plan->first_merged,
+                               stored_sets_get_ids (update->sets), workers, error);
+    case ACTION_ADD:
+      return add_segment (update, plan->pending, workers, error);
+    case ACTION_PROMOTE:
+      return training_promote (update->store, &update->recipe, update->state, error);
+    default:
+      return TRUE;
+    }
+}
+
+StepResult
+update_step (Update *update, const Workers *workers, Progress *progress, GError **error)
+{
+  static const char *const phases[] = {
+    [ACTION_TRAIN] = "Training",   [ACTION_MERGE] = "Compacting", [ACTION_ADD] = "Indexing",
+    [ACTION_PROMOTE] = "Indexing", [ACTION_NONE] = "Indexing",
+  };
+  g_auto (Plan) plan = { 0 };
+
+  if (g_cancellable_set_error_if_cancelled (workers->cancellable, error) || !make_plan (update, &plan, error))
+    return STEP_FAILED;
+
+  /* The first step only says what is to come, which may take long. */
+  gboolean is_announced = update->most_pending > 0 || plan.pending->len == 0;
+  if (is_announced && plan.action != ACTION_NONE
+      && (!carry_out (update, &plan, workers, error) || !make_plan (update, &plan, error)))
+    return STEP_FAILED;
+
+  update->most_pending = MAX (update->most_pending, plan.pending->len);
+  *progress =
+      (Progress){ phases[plan.action], update->most_pending - plan.pending->len, update->most_pending };
+  if (plan.action != ACTION_NONE)
+    return STEP_MORE;
+  return index_make_current (update->store, &update->key, error) ? STEP_DONE : STEP_FAILED;
+}

@@ -1,0 +1,19 @@
+/* Results that are worth keeping but can be computed again. A series is a stream of records, stored in
+ * batches that each hold whole records, and it goes when its index does. */
+#pragma once
+
+#include "store/store.h"
+
+typedef struct
+{
+  Store *store;
+  gint64 index;
+  char *name; /* covers all that the records depend on, besides the index */
+} Series;
+
+/* Of Asset, oldest first. */
+GArray *series_list (const Series *series, GError **error);
+/* A batch's records. A damaged batch is taken out of the series, and has none. */
+GBytes *series_read (const Series *series, const Asset *batch, GError **error);
+/* Adds a batch, and joins the last ones when many of them are small. */
+gboolean series_append (const Series *series, GBytes *records, GCancellable *cancellable, GError **error);

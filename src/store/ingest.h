@@ -1,0 +1,30 @@
+/* Brings the project's photos in line with its inputs. Only photos whose stamps changed are read, and only
+ * content that the store lacks is extracted. */
+#pragma once
+
+#include "base/parallel.h"
+#include "store/photos.h"
+#include "store/step.h"
+
+/* Photos to a pack and a commit. Ids and packs depend on it, so it is fixed. */
+#define INGEST_BATCH 64
+
+typedef enum
+{
+  INGEST_REPLACE, /* the inputs list all the photos there are */
+  INGEST_ADD,     /* photos that they do not list stay */
+} IngestMode;
+
+typedef struct Ingest Ingest;
+
+/* `inputs` holds at least one Input, with names and scan sets that are final. Nothing is written yet. */
+Ingest *ingest_new (Store *store, GPtrArray *inputs, IngestMode mode, GError **error);
+void ingest_free (Ingest *ingest);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Ingest, ingest_free)
+
+StepResult ingest_step (Ingest *ingest, const Workers *workers, Progress *progress, GError **error);
+
+/* All the photos. Until the last step, some have neither a feature set nor a reason to be skipped. */
+PhotoTable *ingest_get_photos (const Ingest *ingest);
+/* How many feature sets it has added to the store. */
+guint ingest_count_extracted (const Ingest *ingest);

@@ -1,0 +1,40 @@
+/* Feature sets lie side by side in packs. A set's row says where, and holds its checksum. */
+#pragma once
+
+#include "store/input.h"
+#include "store/store.h"
+
+typedef struct
+{
+  guint64 offset;
+  guint32 size;
+  guint64 checksum;
+} PackSlice;
+
+GByteArray *pack_new (void);
+/* `encoded` comes from feature_set_encode(). */
+PackSlice pack_append (GByteArray *pack, GBytes *encoded);
+gboolean pack_publish (const GByteArray *pack, Assets *assets, Asset *asset, GCancellable *cancellable,
+                       GError **error);
+/* What pack_append() was given, checked against the checksum. */
+GBytes *pack_read (Assets *assets, const Asset *pack, const PackSlice *slice, GError **error);
+
+/* What a feature set is known by before it is extracted. */
+Digest feature_set_key (const Digest *fingerprint, const Identity *identity, guint32 given_id);
+
+typedef struct
+{
+  guint32 id;
+  guint features;
+  Whereabouts where;
+} SetRow;
+
+/* `row->id` is 0 unless the store has these features. */
+gboolean packs_find_set (Store *store, const Digest *key, SetRow *row, GError **error);
+/* In a transaction. If `row->id` is 0, it is set to the id that this key had before, else to a new one. */
+gboolean packs_add_set (Store *store, const Digest *key, SetRow *row, gint64 pack, const PackSlice *slice,
+                        GError **error);
+
+/* Forgets the features that no photo has, and rewrites the packs that are then mostly waste. It does nothing
+ * while the project is open elsewhere, where they may be about to get a photo. */
+gboolean packs_drop_unused (Store *store, GCancellable *cancellable, GError **error);

@@ -1,0 +1,164 @@
+#include "store/photos.h"
+
+#include "base/bytes.h"
+#include "store/ids.h"
+
+#include <stdlib.h>
+
+#define FEATURES_FACT "features"
+
+PhotoTable *
+photo_table_new (void)
+{
+  PhotoTable *table = g_atomic_rc_box_new0 (PhotoTable);
+
+  table->photos = g_array_new (FALSE, FALSE, sizeof (Photo));
+  table->strings = g_string_chunk_new (1 << 16);
+  return table;
+}
+
+PhotoTable *
+photo_table_ref (PhotoTable *table)
+{
+  return g_atomic_rc_box_acquire (table);
+}
+
+static void
+photo_table_clear (gpointer data)
+{
+  PhotoTable *table = data;
+
+  g_array_unref (table->photos);
+  g_string_chunk_free (table->strings);
+}
+
+void
+photo_table_unref (PhotoTable *table)
+{
+  g_atomic_rc_box_release_full (table, photo_table_clear);
+}
+
+const char *
+photo_table_keep (PhotoTable *table, const char *text)
+{
+  return text != NULL ? g_string_chunk_insert (table->strings, text) : NULL;
+}
+
+void
+photo_table_add (PhotoTable *table, const Photo *photo)
+{
+  Photo copy = *photo;
+
+  copy.name = photo_table_keep (table, photo->name);
+  copy.path = photo_table_keep (table, photo->path);
+  copy.skip_reason = photo_table_keep (table, photo->skip_reason);
+  g_array_append_val (table->photos, copy);
+}
+
+static int
+compare_with_name (const void *name, const void *photo)
+{
+  return strcmp (name, ((const Photo *) photo)->name);
+}
+
+const Photo *
+photo_table_find (const PhotoTable *table, const char *name)
+{
+  if (table->photos->len == 0)
+    return NULL;
+  return bsearch (name, table->photos->data, table->photos->len, sizeof (Photo), compare_with_name);
+}
+
+GArray *
+photo_table_list_sets (const PhotoTable *table)
+{
+  GArray *sets = id_array_new ();
+
+  for (guint i = 0; i < table->photos->len; i++)
+    if (photo_table_at (table, i)->set != 0)
+      g_array_append_val (sets, photo_table_at (table, i)->set);
+  id_array_settle (sets);
+  return sets;
+}
+
+static gboolean
+load_features (PhotoTable *table, Store *store, GError **error)
+{
+  g_autoptr (GBytes) stored = NULL;
+
+  if (!store_get_fact (store, FEATURES_FACT, &stored, error))
+    return FALSE;
+  if (stored != NULL)
+    {
+      Cursor cursor = cursor_over_bytes (stored);
+
+      table->descriptor_type = take_u32 (&cursor);
+      take_bytes (&cursor, table->fingerprint.bytes, DIGEST_SIZE);
+    }
+  return TRUE;
+}
+
+gboolean
+photo_table_save_features (const PhotoTable *table, Store *store, GError **error)
+{
+  GByteArray *out = g_byte_array_new ();
+
+  put_u32 (out, table->descriptor_type);
+  put_bytes (out, table->fingerprint.bytes, DIGEST_SIZE);
+
+  g_autoptr (GBytes) stored = g_byte_array_free_to_bytes (out);
+  return store_set_fact (store, FEATURES_FACT, stored, error);
+}
+
+PhotoTable *
+photo_table_load (Store *store, GError **error)
+{
+  g_autoptr (PhotoTable) table = photo_table_new ();
+  g_autoptr (Transaction) reading = transaction_begin_reading (store->catalog, error);
+
+  if (reading == NULL || !load_features (table, store, error))
+    return NULL;
+
+  Rows rows =
+      catalog_query (store->catalog,
+                     "SELECT name, path, skip_reason, retry, feature_set, scan_set, foreign_id, stamp,"
+                     " sha256, time, latitude, longitude FROM photos ORDER BY name",
+                     NULL);
+  while (rows_next (&rows))
+    photo_table_add (table,
+                     &(Photo){
+                         .name = rows_string (&rows, 0),
+                         .path = rows_string (&rows, 1),
+                         .skip_reason = rows_string (&rows, 2),
+                         .retry = rows_int (&rows, 3) != 0,
+                         .set = rows_int (&rows, 4),
+                         .scan_set = rows_int (&rows, 5),
+                         .foreign_id = rows_int (&rows, 6),
+                         .stamp = rows_int (&rows, 7),
+                         .content = rows_digest (&rows, 8),
+                         .where = { rows_real (&rows, 9), rows_real (&rows, 10), rows_real (&rows, 11) },
+                     });
+  return rows_finish (&rows, error) ? g_steal_pointer (&table) : NULL;
+}
+
+gboolean
+photo_save (const Photo *photo, Store *store, GError **error)
+{
+  return catalog_run (
+      store->catalog,
+      "REPLACE INTO photos (name, path, skip_reason, retry, feature_set, scan_set, foreign_id,"
+      " stamp, sha256, time, latitude, longitude) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      SQL_VALUES (sql_name (photo->name), sql_name (photo->path), SQL_TEXT (photo->skip_reason),
+                  SQL_INT (photo->retry), SQL_ID (photo->set), SQL_INT (photo->scan_set),
+                  SQL_INT (photo->foreign_id), SQL_INT (photo->stamp), SQL_DIGEST (&photo->content),
+                  SQL_REAL (photo->where.time), SQL_REAL (photo->where.latitude),
+                  SQL_REAL (photo->where.longitude)),
+      error);
+}
+
+gboolean
+photo_delete (const char *name, Store *store, GError **error)
+{
+  return catalog_run (store->catalog, "DELETE FROM photos WHERE name = ?", SQL_VALUES (sql_name (name)),
+                      error);
+}

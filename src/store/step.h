@@ -1,0 +1,24 @@
+/* Long work advances one bounded step a call. After a failure or a cancellation it can be called again. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum
+{
+  STEP_FAILED,
+  STEP_MORE,
+  STEP_DONE,
+} StepResult;
+
+typedef struct
+{
+  const char *phase; /* a literal */
+  guint64 done;
+  guint64 total;
+} Progress;
+
+static inline StepResult
+step_more_if (gboolean ok)
+{
+  return ok ? STEP_MORE : STEP_FAILED;
+}

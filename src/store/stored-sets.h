@@ -1,0 +1,26 @@
+/* Loads feature sets from their packs, from any thread and without the catalog. */
+#pragma once
+
+#include "features/feature-set.h"
+#include "store/ids.h"
+#include "store/store.h"
+
+typedef struct StoredSets StoredSets;
+
+/* Finds where the sets `ids` lie. It must not outlive the store. */
+StoredSets *stored_sets_open (Store *store, GArray *ids, GError **error);
+void stored_sets_free (StoredSets *sets);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (StoredSets, stored_sets_free)
+
+GArray *stored_sets_get_ids (const StoredSets *sets);
+FeatureSet *stored_sets_load (StoredSets *sets, guint32 id, GError **error);
+
+/* Some of them, for an algorithm: pass `&view.source`. */
+typedef struct
+{
+  SetSource source;
+  StoredSets *sets;
+} SetView;
+
+SetView stored_sets_view (StoredSets *sets, const guint32 *ids, guint count);
+SetView stored_sets_view_all (StoredSets *sets);
