@@ -1,0 +1,173 @@
+#include "api/given-features-private.h"
+#include "base/bytes.h"
+#include "base/fail.h"
+#include "features/sift.h"
+
+#include <math.h>
+
+/* Byte steps to the typical size of a unit vector's parts: more is finer, and clips sooner. */
+#define STEPS_PER_RMS 28
+
+/**
+ * VisualIndexFeatures:
+ *
+ * One photo's keypoints and descriptors from the caller's own extractor.
+ */
+G_DEFINE_FINAL_TYPE (VisualIndexFeatures, visual_index_features, G_TYPE_OBJECT)
+
+static void
+visual_index_features_finalize (GObject *object)
+{
+  g_clear_pointer (&VISUAL_INDEX_FEATURES (object)->set, feature_set_unref);
+  G_OBJECT_CLASS (visual_index_features_parent_class)->finalize (object);
+}
+
+static void
+visual_index_features_class_init (VisualIndexFeaturesClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = visual_index_features_finalize;
+}
+
+static void
+visual_index_features_init (VisualIndexFeatures *self)
+{
+}
+
+static gboolean
+check_finite (GBytes *floats, gsize columns, const char *what, GError **error)
+{
+  gsize size;
+  const guint8 *data = g_bytes_get_data (floats, &size);
+
+  for (gsize i = 0; i < size / 4; i++)
+    if (!isfinite (load_f32 (data + 4 * i)))
+      return FAIL (error, INVALID_ARGUMENT, "Row %zu of the %s holds a NaN or an infinity", i / columns,
+                   what);
+  return TRUE;
+}
+
+static void
+quantize_row (const guint8 *floats, guint dimension, guint8 *out)
+{
+  double squares = 0;
+
+  for (gsize i = 0; i < dimension; i++)
+    squares += (double) load_f32 (floats + 4 * i) * load_f32 (floats + 4 * i);
+
+  double scale = squares > 0 ? STEPS_PER_RMS * sqrt (dimension / squares) : 0;
+  for (gsize i = 0; i < dimension; i++)
+    out[i] = (guint8) CLAMP (128.5 + scale * load_f32 (floats + 4 * i), 0, 255);
+}
+
+static gboolean
+fill_keypoints (FeatureSet *set, gsize rows, GBytes *keypoints, guint width, guint height, GError **error)
+{
+  gsize size = keypoints != NULL ? g_bytes_get_size (keypoints) : 0;
+  gsize columns = size == rows * 16 ? 4 : 2;
+  float side = (float) MAX (width, height);
+
+  if (width == 0 || height == 0)
+    return FAIL (error, INVALID_ARGUMENT, "Keypoints need the photo's width and height");
+  if (size != rows * columns * 4)
+    return FAIL (error, INVALID_ARGUMENT,
+                 "%zu descriptors need as many keypoints, of 2 or 4 32-bit floats each", rows);
+  if (size > 0 && !check_finite (keypoints, columns, "keypoints", error))
+    return FALSE;
+
+  set->width = (float) width / side;
+  set->height = (float) height / side;
+  for (gsize i = 0; i < set->count; i++)
+    {
+      const guint8 *row = (const guint8 *) g_bytes_get_data (keypoints, NULL) + i * columns * 4;
+      float turns = columns == 4 ? load_f32 (row + 12) / (float) (2 * G_PI) : 0;
+
+      set->keypoints[i] = (Keypoint){ load_f32 (row) / side, load_f32 (row + 4) / side,
+                                      columns == 4 ? load_f32 (row + 8) / side : 0, turns - floorf (turns) };
+    }
+  return TRUE;
+}
+
+static FeatureSet *
+convert_descriptors (VisualIndexDescriptors kind, guint dimension, GBytes *descriptors, gsize *rows,
+                     GError **error)
+{
+  gboolean is_global = kind == VISUAL_INDEX_DESCRIPTORS_GLOBAL,
+           is_bits = kind == VISUAL_INDEX_DESCRIPTORS_BITS;
+  gboolean has_floats = is_global || kind == VISUAL_INDEX_DESCRIPTORS_FLOATS;
+  gsize row_size = has_floats ? 4 * dimension : is_bits ? (dimension + 7) / 8 : dimension;
+  gsize size;
+  const guint8 *data = g_bytes_get_data (descriptors, &size);
+
+  *rows = size / row_size;
+  if (size % row_size != 0 || (is_global && *rows != 1))
+    return FAIL_NULL (error, INVALID_ARGUMENT, "The descriptors have %zu bytes, which is not %s of %zu", size,
+                      is_global ? "one row" : "whole rows", row_size);
+  if (has_floats && !check_finite (descriptors, dimension, "descriptors", error))
+    return NULL;
+
+  FeatureSet *set = feature_set_new (is_global ? DESCRIPTOR_FLOATS
+                                     : is_bits ? DESCRIPTOR_BITS
+                                               : DESCRIPTOR_BYTES,
+                                     dimension, MIN (*rows, is_bits ? FEATURE_SET_MAX_COUNT : SIFT_FEATURES));
+  if (kind == VISUAL_INDEX_DESCRIPTORS_FLOATS)
+    for (gsize i = 0; i < set->count; i++)
+      quantize_row (data + i * row_size, dimension, set->descriptors + i * dimension);
+  else if (set->count > 0)
+    memcpy (set->descriptors, data, set->count * row_size);
+  return set;
+}
+
+/**
+ * visual_index_features_new:
+ * @extractor: a name for the extractor and its settings; a project takes features of only one
+ * @kind: the kind of descriptors
+ * @dimension: the numbers or bits in one descriptor
+ * @descriptors: their rows, the most dependable first. Of bytes and floats, the first 1200 are kept
+ * @keypoints: (nullable): for each row, 32-bit floats: x and y in pixels, or those, the scale (half a
+ * diameter) in pixels and the angle in radians, clockwise. A global descriptor needs none
+ * @width: of the photo, in pixels
+ * @height: of the photo, in pixels
+ * @error: a place for the error
+ *
+ * Copies one photo's features. Local floats are compared by their direction, and stored as bytes.
+ *
+ * Returns: the features
+ */
+VisualIndexFeatures *
+visual_index_features_new (const char *extractor, VisualIndexDescriptors kind, guint dimension,
+                           GBytes *descriptors, GBytes *keypoints, guint width, guint height, GError **error)
+{
+  g_return_val_if_fail (extractor != NULL && descriptors != NULL, NULL);
+
+  if ((guint) kind > VISUAL_INDEX_DESCRIPTORS_GLOBAL)
+    return FAIL_NULL (error, INVALID_ARGUMENT, "There is no kind of descriptors %d", kind);
+  if (dimension == 0 || dimension > FEATURE_SET_MAX_DIMENSION)
+    return FAIL_NULL (error, INVALID_ARGUMENT, "The dimension must be from 1 to %d, not %u",
+                      FEATURE_SET_MAX_DIMENSION, dimension);
+
+  g_autoptr (VisualIndexFeatures) self = g_object_new (VISUAL_INDEX_TYPE_FEATURES, NULL);
+  g_autofree char *description =
+      g_strdup_printf ("given 1: kind %d, dimension %u, %s", kind, dimension, extractor);
+  gsize rows;
+
+  self->fingerprint = digest_of (description, strlen (description));
+  self->set = convert_descriptors (kind, dimension, descriptors, &rows, error);
+  if (self->set == NULL
+      || (kind != VISUAL_INDEX_DESCRIPTORS_GLOBAL
+          && !fill_keypoints (self->set, rows, keypoints, width, height, error)))
+    return NULL;
+  return g_steal_pointer (&self);
+}
+
+/**
+ * visual_index_features_get_count:
+ * @self: features
+ *
+ * Returns: how many were kept
+ */
+guint
+visual_index_features_get_count (VisualIndexFeatures *self)
+{
+  g_return_val_if_fail (VISUAL_INDEX_IS_FEATURES (self), 0);
+  return self->set != NULL ? self->set->count : 0;
+}

@@ -1,0 +1,207 @@
+#include "api/inputs.h"
+
+#include "api/options-private.h"
+#include "api/photo-input.h"
+#include "base/fail.h"
+#include "formats/lardon3d.h"
+#include "store/file-ops.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* An input that is neither a folder of photos nor a photo. */
+typedef struct
+{
+  gboolean (*recognises) (const char *path);
+  Input *(*open) (const char *path, const InputRequest *request, GError **error);
+} InputKind;
+
+static Input *
+open_lardon3d (const char *path, const InputRequest *request, GError **error)
+{
+  Input *sift = request->type == 0 ? lardon3d_open (path, DESCRIPTOR_BYTES, NULL) : NULL;
+
+  return sift != NULL ? sift
+                      : lardon3d_open (path, request->type != 0 ? request->type : DESCRIPTOR_BITS, error);
+}
+
+static const InputKind input_kinds[] = {
+  { lardon3d_is_project, open_lardon3d },
+};
+
+static const InputKind *
+find_kind (const char *path)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (input_kinds); i++)
+    if (input_kinds[i].recognises (path))
+      return &input_kinds[i];
+  return NULL;
+}
+
+/* Links are kept, since a folder of links to photos elsewhere gives them its own names. */
+static char *
+make_absolute (const char *path)
+{
+  /* Only the file system knows where ".." leads after a link. */
+  char *real = strstr (path, "..") != NULL ? realpath (path, NULL) : NULL;
+
+  return real != NULL ? real : g_canonicalize_filename (path, NULL);
+}
+
+GStrv
+inputs_resolve (const char *const *paths, GError **error)
+{
+  g_autoptr (GStrvBuilder) resolved = g_strv_builder_new ();
+
+  for (; *paths != NULL; paths++)
+    {
+      if (access (*paths, F_OK) != 0)
+        {
+          fail_with_errno (error, "read", *paths);
+          return NULL;
+        }
+
+      g_autofree char *absolute = make_absolute (*paths);
+      g_strv_builder_add (resolved, absolute);
+    }
+  return g_strv_builder_end (resolved);
+}
+
+char *
+inputs_cache_root (void)
+{
+  return g_build_filename (g_get_user_cache_dir (), "visual-index", NULL);
+}
+
+char *
+inputs_find_cache_folder (const char *const *paths, GError **error)
+{
+  g_auto (GStrv) resolved = inputs_resolve (paths, error);
+  g_autoptr (Hasher) hasher = hasher_new ();
+  char hex[DIGEST_HEX_SIZE];
+
+  if (resolved == NULL)
+    return NULL;
+  for (char **path = resolved; *path != NULL; path++)
+    hasher_add (hasher, *path, strlen (*path) + 1);
+
+  Digest key = hasher_finish (hasher);
+  g_autofree char *root = inputs_cache_root ();
+  g_autofree char *label = g_path_get_basename (resolved[0]);
+  digest_to_hex (&key, hex);
+  g_strcanon (label, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-", '_');
+  return g_strdup_printf ("%s/%.40s-%.16s", root, label, hex);
+}
+
+/* Shortens `*root`, which ends in a slash or is NULL, until it holds `path`, which ends in one if it is a
+ * folder. */
+static void
+widen_root (char **root, const char *path)
+{
+  gsize length = 0;
+
+  if (*root == NULL)
+    *root = g_strdup (path);
+  for (gsize i = 0; path[i] != '\0' && path[i] == (*root)[i]; i++)
+    if (path[i] == '/')
+      length = i + 1;
+  (*root)[length] = '\0';
+}
+
+/* The folder that holds all the photo folders and photos among `paths`, or NULL if there are none. */
+static char *
+find_root (GStrv paths)
+{
+  char *root = NULL;
+
+  for (; *paths != NULL; paths++)
+    if (find_kind (*paths) == NULL)
+      {
+        g_autofree char *path =
+            g_build_filename (*paths, g_file_test (*paths, G_FILE_TEST_IS_DIR) ? "/" : NULL, NULL);
+
+        widen_root (&root, path);
+      }
+  return root;
+}
+
+static Input *
+open_folder (const char *folder, const char *root, const InputRequest *request, GError **error)
+{
+  const char *all_masks = option_string (request->options, OPTION_MASKS);
+  const char *subfolder = folder + MIN (strlen (root), strlen (folder));
+  g_autofree char *masks = all_masks != NULL ? g_build_filename (all_masks, subfolder, NULL) : NULL;
+  /* With several folders, the masks of some are enough. */
+  gboolean lacks_masks = masks != NULL && *subfolder != '\0' && g_file_test (all_masks, G_FILE_TEST_IS_DIR)
+                         && !g_file_test (masks, G_FILE_TEST_EXISTS);
+  Input *input =
+      photo_input_for_folder (folder, lacks_masks ? NULL : masks, request->type, request->cancellable, error);
+
+  for (guint i = 0; input != NULL && *subfolder != '\0' && i < input->photos->len; i++)
+    {
+      InputPhoto *photo = &g_array_index (input->photos, InputPhoto, i);
+
+      g_free (photo->name);
+      photo->name = g_strdup (photo->path + strlen (root));
+    }
+  return input;
+}
+
+static gboolean
+add_input (GPtrArray *inputs, Input *input, const char *path, const InputRequest *request, guint *n_scan_sets,
+           GError **error)
+{
+  g_autofree char *shown = g_filename_display_name (path);
+  guint first_scan_set = *n_scan_sets;
+
+  if (input == NULL)
+    return FALSE;
+  g_ptr_array_add (inputs, input);
+  if (input->photos->len == 0)
+    return FAIL (error, BAD_INPUT, "There are no photos in %s", shown);
+  if (request->type != 0 && input->descriptor_type != request->type)
+    return FAIL (error, INCOMPATIBLE, "%s has a kind of features that this method cannot index", shown);
+  for (guint i = 0; i < input->photos->len; i++)
+    {
+      InputPhoto *photo = &g_array_index (input->photos, InputPhoto, i);
+
+      photo->scan_set += first_scan_set;
+      *n_scan_sets = MAX (*n_scan_sets, photo->scan_set + 1);
+    }
+  return TRUE;
+}
+
+GPtrArray *
+inputs_open (const char *const *paths, const InputRequest *request, GError **error)
+{
+  g_auto (GStrv) resolved = inputs_resolve (paths, error);
+
+  if (resolved == NULL)
+    return NULL;
+  if (resolved[0] == NULL)
+    return FAIL_NULL (error, INVALID_ARGUMENT, "Name at least one photo or folder");
+
+  g_autoptr (GPtrArray) inputs = g_ptr_array_new_with_free_func ((GDestroyNotify) input_free);
+  g_autoptr (GArray) loose = input_photos_new ();
+  g_autofree char *root = find_root (resolved);
+  guint n_scan_sets = 0;
+  for (char **path = resolved; *path != NULL; path++)
+    {
+      const InputKind *kind = find_kind (*path);
+
+      if (kind == NULL && !g_file_test (*path, G_FILE_TEST_IS_DIR))
+        input_photos_add (loose, *path + strlen (root))->path = g_strdup (*path);
+      else if (!add_input (inputs,
+                           kind != NULL ? kind->open (*path, request, error)
+                                        : open_folder (*path, root, request, error),
+                           *path, request, &n_scan_sets, error))
+        return NULL;
+    }
+
+  const char *masks = option_string (request->options, OPTION_MASKS);
+  if (loose->len > 0
+      && !add_input (inputs, photo_input_for_list (g_array_ref (loose), masks, request->type, error), root,
+                     request, &n_scan_sets, error))
+    return NULL;
+  return g_steal_pointer (&inputs);
+}

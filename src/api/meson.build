@@ -1,0 +1,39 @@
+api_headers = files(
+  'given-features.h',
+  'options.h',
+  'project.h',
+  'records.h',
+  'result.h',
+  'searcher.h',
+  'types.h',
+  'visual-index.h',
+)
+
+api_sources = files(
+  'given-features.c',
+  'given-input.c',
+  'inputs.c',
+  'option-specs.c',
+  'options.c',
+  'output.c',
+  'photo-input.c',
+  'project-editing.c',
+  'project-stages.c',
+  'project-upkeep.c',
+  'project.c',
+  'records.c',
+  'result-export.c',
+  'result-pairs.c',
+  'result.c',
+  'searcher.c',
+  'stored-project.c',
+  'types.c',
+)
+
+api_deps = [formats_dep, pairs_dep]
+api_objects = static_library('api', api_sources,
+  c_args: '-DVISUAL_INDEX_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: api_deps,
+)
+# For tests that reach inside.
+api_internal_dep = declare_dependency(link_with: api_objects, dependencies: api_deps)

@@ -1,0 +1,104 @@
+#include "api/output.h"
+
+#include "store/file-ops.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <gio/gunixoutputstream.h>
+#include <glib/gstdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static gboolean
+is_stream (const char *path)
+{
+  struct stat found;
+
+  return stat (path, &found) == 0 && !S_ISREG (found.st_mode) && !S_ISDIR (found.st_mode);
+}
+
+/* A descriptor of a new file beside the target, or -1 with errno set. */
+static int
+open_temporary (Output *output, const char *path)
+{
+  struct stat old;
+  gboolean exists = stat (path, &old) == 0;
+
+  if (!exists && errno != ENOENT)
+    return -1;
+  if (exists ? S_ISDIR (old.st_mode) : g_str_has_suffix (path, "/"))
+    {
+      errno = EISDIR;
+      return -1;
+    }
+  if (exists && access (path, W_OK) != 0)
+    return -1;
+
+  /* A link stays one, and its target is replaced. */
+  output->path = exists ? realpath (path, NULL) : g_strdup (path);
+  if (output->path == NULL)
+    return -1;
+
+  g_autofree char *folder = g_path_get_dirname (output->path);
+  g_autofree char *temporary = g_build_filename (folder, ".visual-index-XXXXXX", NULL);
+  int fd = g_mkstemp_full (temporary, O_WRONLY | O_CLOEXEC, 0666);
+  if (fd < 0)
+    return -1;
+  output->temporary = g_steal_pointer (&temporary);
+  if (exists)
+    fchmod (fd, old.st_mode & 0777);
+  return fd;
+}
+
+Output *
+output_open (const char *path, GError **error)
+{
+  g_autoptr (Output) output = g_new0 (Output, 1);
+  int fd = path == NULL       ? STDOUT_FILENO
+           : is_stream (path) ? open (path, O_WRONLY | O_CLOEXEC)
+                              : open_temporary (output, path);
+
+  if (fd < 0)
+    {
+      fail_with_errno (error, "write", path);
+      return NULL;
+    }
+  output->stream = g_unix_output_stream_new (fd, path != NULL);
+  return g_steal_pointer (&output);
+}
+
+gboolean
+output_commit (Output *output, GError **error)
+{
+  FileOps *ops = file_ops_default ();
+
+  if (output->temporary == NULL)
+    return g_output_stream_close (output->stream, NULL, error);
+  if (!ops->sync_and_close (ops, output->stream, error)
+      || !ops->rename (ops, output->temporary, output->path, error))
+    return FALSE;
+  g_clear_pointer (&output->temporary, g_free);
+  return TRUE;
+}
+
+void
+output_free (Output *output)
+{
+  g_clear_object (&output->stream);
+  if (output->temporary != NULL)
+    g_unlink (output->temporary);
+  g_free (output->temporary);
+  g_free (output->path);
+  g_free (output);
+}
+
+gboolean
+output_check (const char *path, GError **error)
+{
+  /* Opening a pipe would wait for its reader, and closing it would end the reader's input. */
+  if (path == NULL || is_stream (path))
+    return TRUE;
+
+  g_autoptr (Output) output = output_open (path, error);
+  return output != NULL;
+}

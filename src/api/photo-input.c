@@ -1,0 +1,256 @@
+#include "api/photo-input.h"
+
+#include "base/fail.h"
+#include "features/decode.h"
+#include "features/orb.h"
+#include "features/sift.h"
+#include "formats/folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Bytes read and hashed between looks at the cancellable; few enough to stay in the cache. */
+#define READ_CHUNK (1 << 20)
+
+typedef struct
+{
+  Input input;
+  GPtrArray *masks; /* for each photo its mask's path, or NULL */
+  GAsyncQueue *idle_sifts;
+} PhotoInput;
+
+static gboolean
+fail_to_read (GError **error)
+{
+  g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (errno), g_strerror (errno));
+  return FALSE;
+}
+
+static GBytes *
+read_descriptor (int fd, Digest *digest, GCancellable *cancellable, GError **error)
+{
+  struct stat status;
+
+  if (fstat (fd, &status) != 0)
+    {
+      fail_to_read (error);
+      return NULL;
+    }
+  if ((guint64) status.st_size > DECODE_MAX_FILE_SIZE)
+    return FAIL_NULL (error, LIMIT, "The file is larger than %d GiB", (int) (DECODE_MAX_FILE_SIZE >> 30));
+
+  g_autoptr (Hasher) hasher = hasher_new ();
+  g_autofree guint8 *data = g_try_malloc (status.st_size + 1);
+  gsize size = 0;
+  for (gssize got = 1; got > 0 && size < (gsize) status.st_size; size += got)
+    {
+      got = data != NULL
+                ? TEMP_FAILURE_RETRY (read (fd, data + size, MIN (status.st_size - size, READ_CHUNK)))
+                : -1;
+      if ((got < 0 && !fail_to_read (error)) || g_cancellable_set_error_if_cancelled (cancellable, error))
+        return NULL;
+      hasher_add (hasher, data + size, got);
+    }
+  *digest = hasher_finish (hasher);
+  return g_bytes_new_take (g_steal_pointer (&data), size);
+}
+
+/* Not mapped, since a file that shrinks meanwhile would then kill the process. */
+static GBytes *
+read_file (const char *path, Digest *digest, GCancellable *cancellable, GError **error)
+{
+  int fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+  if (fd < 0)
+    {
+      fail_to_read (error);
+      return NULL;
+    }
+
+  GBytes *bytes = read_descriptor (fd, digest, cancellable, error);
+  close (fd);
+  return bytes;
+}
+
+static const char *
+mask_of (Input *input, const InputPhoto *photo)
+{
+  return ((PhotoInput *) input)->masks->pdata[photo - (const InputPhoto *) input->photos->data];
+}
+
+static void
+blame_mask (const char *path, GError **error)
+{
+  g_autofree char *shown = g_filename_display_name (path);
+
+  g_prefix_error (error, "Its mask %s: ", shown);
+}
+
+static GBytes *
+read_photo (Input *input, const InputPhoto *photo, Identity *identity, GCancellable *cancellable,
+            GError **error)
+{
+  const char *mask_path = mask_of (input, photo);
+  g_autoptr (GBytes) mask =
+      mask_path != NULL ? read_file (mask_path, &identity->variant, cancellable, error) : NULL;
+
+  if (mask_path != NULL && mask == NULL)
+    {
+      blame_mask (mask_path, error);
+      return NULL;
+    }
+  return read_file (photo->path, &identity->content, cancellable, error);
+}
+
+static gboolean
+load_mask (const char *path, const PhotoMetadata *photo, guint min_side, GreyImage *mask,
+           GCancellable *cancellable, GError **error)
+{
+  Digest digest;
+  g_autoptr (GBytes) file = read_file (path, &digest, cancellable, error);
+
+  if (file != NULL && decode_mask (file, photo, min_side, mask, cancellable, error))
+    return TRUE;
+  blame_mask (path, error);
+  return FALSE;
+}
+
+static FeatureSet *
+extract_sift (PhotoInput *self, const GreyImage *image, const GreyImage *mask)
+{
+  Sift *sift = g_async_queue_try_pop (self->idle_sifts);
+
+  if (sift == NULL)
+    sift = sift_new ();
+
+  FeatureSet *set = sift_extract (sift, image, mask);
+  g_async_queue_push (self->idle_sifts, sift);
+  return set;
+}
+
+static FeatureSet *
+extract_photo (Input *input, const InputPhoto *photo, GBytes *file, guint worker, Whereabouts *where,
+               GCancellable *cancellable, GError **error)
+{
+  gboolean is_orb = input->descriptor_type == DESCRIPTOR_BITS;
+  guint min_side = SIFT_MIN_SIDE;
+  const char *mask_path = mask_of (input, photo);
+  g_auto (GreyImage) image = { 0 };
+  g_auto (GreyImage) mask = { 0 };
+  PhotoMetadata metadata;
+
+  if (is_orb)
+    min_side = ORB_MIN_SIDE;
+  if (!decode_photo (file, min_side, &image, &metadata, cancellable, error)
+      || (mask_path != NULL && !load_mask (mask_path, &metadata, min_side, &mask, cancellable, error)))
+    return NULL;
+  *where = (Whereabouts){ metadata.time, metadata.latitude, metadata.longitude };
+
+  const GreyImage *any_mask = mask_path != NULL ? &mask : NULL;
+  return is_orb ? orb_extract (&image, any_mask, error)
+                : extract_sift ((PhotoInput *) input, &image, any_mask);
+}
+
+static void
+free_photo_input (Input *input)
+{
+  PhotoInput *self = (PhotoInput *) input;
+
+  g_ptr_array_unref (self->masks);
+  g_async_queue_unref (self->idle_sifts);
+  g_free (self);
+}
+
+static char *
+describe_extractor (DescriptorType type, GError **error)
+{
+  if (type == DESCRIPTOR_BITS)
+    return orb_describe_settings (error);
+  if (type == DESCRIPTOR_BYTES)
+    return g_strdup_printf ("sift %d: side %d, features %d", SIFT_VERSION, SIFT_MIN_SIDE, SIFT_FEATURES);
+  return FAIL_NULL (error, INCOMPATIBLE,
+                    "This method needs a file with one vector for each photo, not photos");
+}
+
+static Input *
+photo_input_new (GArray *photos, DescriptorType type, GError **error)
+{
+  g_autoptr (Input) input = (Input *) g_new (PhotoInput, 1);
+
+  *(PhotoInput *) input = (PhotoInput){
+    { photos, { { 0 } }, type != 0 ? type : DESCRIPTOR_BYTES, read_photo, extract_photo, free_photo_input },
+    g_ptr_array_new_with_free_func (g_free),
+    g_async_queue_new_full ((GDestroyNotify) sift_free),
+  };
+
+  g_autofree char *extractor = describe_extractor (input->descriptor_type, error);
+  if (extractor == NULL)
+    return NULL;
+
+  g_autofree char *description = g_strconcat (extractor, "; " DECODE_SETTINGS, NULL);
+  input->fingerprint = digest_of (description, strlen (description));
+  return g_steal_pointer (&input);
+}
+
+/* Once for each photo, in their order. */
+static void
+take_entry (Input *input, InputPhoto *photo, FolderEntry *entry)
+{
+  FileStamp stamps[] = { entry->stamp, entry->mask != NULL ? entry->mask_stamp : (FileStamp){ 0 } };
+
+  photo->stamp = checksum_of (stamps, sizeof stamps);
+  if (photo->skip_reason == NULL)
+    photo->skip_reason = g_steal_pointer (&entry->skipped);
+  g_ptr_array_add (((PhotoInput *) input)->masks, g_steal_pointer (&entry->mask));
+}
+
+Input *
+photo_input_for_folder (const char *folder, const char *masks, DescriptorType type, GCancellable *cancellable,
+                        GError **error)
+{
+  g_autoptr (Input) input = photo_input_new (input_photos_new (), type, error);
+  g_autoptr (GArray) entries = input != NULL ? folder_list (folder, masks, cancellable, error) : NULL;
+
+  if (entries == NULL)
+    return NULL;
+  for (guint i = 0; i < entries->len; i++)
+    {
+      FolderEntry *entry = &g_array_index (entries, FolderEntry, i);
+      InputPhoto *photo = input_photos_add (input->photos, entry->name);
+
+      photo->path = g_build_filename (folder, entry->name, NULL);
+      take_entry (input, photo, entry);
+    }
+  return g_steal_pointer (&input);
+}
+
+/* Masks are found by a photo's name, where that is the end of its path. */
+static void
+look_at_photo (FolderEntry *entry, const InputPhoto *photo, const char *masks)
+{
+  g_autofree char *ending = g_strconcat ("/", photo->name, NULL);
+  gsize folder_length =
+      g_str_has_suffix (photo->path, ending) ? strlen (photo->path) - strlen (photo->name) : 0;
+  g_autofree char *folder = folder_length > 0 ? g_strndup (photo->path, folder_length) : NULL;
+
+  folder_entry_init (entry, folder, photo->path + folder_length, masks);
+}
+
+Input *
+photo_input_for_list (GArray *photos, const char *masks, DescriptorType type, GError **error)
+{
+  Input *input = photos != NULL ? photo_input_new (photos, type, error) : NULL;
+
+  for (guint i = 0; input != NULL && i < photos->len; i++)
+    {
+      InputPhoto *photo = &g_array_index (photos, InputPhoto, i);
+      g_auto (FolderEntry) entry = { 0 };
+
+      if (photo->path != NULL)
+        look_at_photo (&entry, photo, masks);
+      take_entry (input, photo, &entry);
+    }
+  return input;
+}

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "api/options-private.h"
+#include "api/project.h"
+#include "index/update.h"
+#include "pairs/checking.h"
+#include "store/ingest.h"
+
+/* The name of the fact that holds the inputs' paths, each ended by a zero byte. */
+#define INPUTS_FACT "inputs"
+
+struct _VisualIndexProject
+{
+  GObject parent;
+
+  GMutex work_mutex; /* held through each public call that uses the fields below */
+  VisualIndexOptions *options;
+  FileOps *ops;
+  Store *store;            /* NULL between runs, which lets others remove what is no longer needed */
+  gboolean is_fresh_spent; /* the option `fresh` acts once */
+  Input *given;            /* features that were handed in and are not stored yet */
+  guint next_stage;        /* all before it are done */
+
+  /* What the stages leave, in their order. */
+  Ingest *ingest;
+  PhotoTable *photos;
+  guint n_extracted;
+  StoredSets *sets;
+  const Method *method;
+  Digest index_key;
+  Update *update;
+  IndexState *index;
+  Gathering *gathering;
+  Checking *checking;
+  VisualIndexResult *result;
+
+  GMutex progress_mutex;
+  Progress progress;
+};
+
+#define LOCK_PROJECT(self) g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&(self)->work_mutex)
+
+/* Opens the store if it is not open. */
+gboolean project_open_store (VisualIndexProject *self, gboolean may_create, GError **error);
+/* Closes it and forgets all work in progress, but not the result. */
+void project_close_store (VisualIndexProject *self);
+/* Makes `stage` and those after it run again. */
+void project_rewind (VisualIndexProject *self, VisualIndexStage stage);
+gboolean project_store_given (VisualIndexProject *self, GCancellable *cancellable, GError **error);
+
+/* One step of the stage `next_stage`. */
+StepResult project_step_next_stage (VisualIndexProject *self, const Workers *workers, Progress *progress,
+                                    GError **error);

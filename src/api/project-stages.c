@@ -1,0 +1,201 @@
+/* One step of each stage. A step that fails leaves the project ready to take it again. */
+#include "api/inputs.h"
+#include "api/project-private.h"
+#include "api/result-private.h"
+#include "base/bytes.h"
+#include "base/fail.h"
+#include "index/methods.h"
+#include "index/orb-lsh.h"
+
+static gboolean
+remember_inputs (Store *store, const char *const *paths, GError **error)
+{
+  g_auto (GStrv) resolved = inputs_resolve (paths, error);
+
+  if (resolved == NULL)
+    return FALSE;
+
+  GByteArray *out = g_byte_array_new ();
+  for (char **path = resolved; *path != NULL; path++)
+    put_bytes (out, *path, strlen (*path) + 1);
+
+  g_autoptr (GBytes) value = g_byte_array_free_to_bytes (out);
+  return store_set_fact (store, INPUTS_FACT, value, error);
+}
+
+static gboolean
+import_inputs (VisualIndexProject *self, const char *const *paths, GCancellable *cancellable, GError **error)
+{
+  const Method *method = method_named (option_string (self->options, OPTION_METHOD));
+  InputRequest request = { method != NULL ? method->descriptor_type : 0, self->options, cancellable };
+  g_autoptr (GPtrArray) inputs = inputs_open (paths, &request, error);
+
+  if (inputs == NULL || !project_open_store (self, TRUE, error)
+      || !remember_inputs (self->store, paths, error))
+    return FALSE;
+  self->ingest = ingest_new (self->store, inputs, INGEST_REPLACE, error);
+  if (self->ingest == NULL)
+    return FALSE;
+  self->photos = photo_table_ref (ingest_get_photos (self->ingest));
+  return TRUE;
+}
+
+static gboolean
+import_stored (VisualIndexProject *self, GCancellable *cancellable, GError **error)
+{
+  if (!project_store_given (self, cancellable, error) || !project_open_store (self, FALSE, error))
+    return FALSE;
+  self->photos = photo_table_load (self->store, error);
+  return self->photos != NULL;
+}
+
+static StepResult
+step_import (VisualIndexProject *self, const Workers *workers, Progress *progress, GError **error)
+{
+  const char *const *paths = option_strings (self->options, OPTION_INPUTS);
+
+  if (!visual_index_options_validate (self->options, error)
+      || !(paths[0] != NULL ? import_inputs (self, paths, workers->cancellable, error)
+                            : import_stored (self, workers->cancellable, error)))
+    return STEP_FAILED;
+  self->n_extracted = 0;
+  *progress = (Progress){ "Listing photos", self->photos->photos->len, self->photos->photos->len };
+  return STEP_DONE;
+}
+
+static StepResult
+step_extract (VisualIndexProject *self, const Workers *workers, Progress *progress, GError **error)
+{
+  if (self->ingest == NULL)
+    return STEP_DONE;
+
+  StepResult result = ingest_step (self->ingest, workers, progress, error);
+  self->n_extracted = ingest_count_extracted (self->ingest);
+  if (result == STEP_DONE)
+    g_clear_pointer (&self->ingest, ingest_free);
+  return result;
+}
+
+static const Method *
+choose_method (VisualIndexProject *self, GError **error)
+{
+  const char *name = option_string (self->options, OPTION_METHOD);
+  const Method *method = name != NULL ? method_named (name) : method_for (self->photos->descriptor_type);
+
+  if (method == NULL || method->descriptor_type != self->photos->descriptor_type)
+    return FAIL_NULL (error, INCOMPATIBLE, "The method %s cannot index the project's kind of features",
+                      name != NULL ? name : "that was chosen");
+  return method;
+}
+
+static gboolean
+start_update (VisualIndexProject *self, GError **error)
+{
+  g_autoptr (GArray) live = photo_table_list_sets (self->photos);
+  g_autoptr (GBytes) settings = NULL;
+
+  if (live->len == 0)
+    return FAIL (error, BAD_INPUT, "There is no photo that can be read, so there are no pairs");
+  self->method = choose_method (self, error);
+  if (self->method == NULL)
+    return FALSE;
+  if (self->method == &orb_lsh_method)
+    {
+      OrbLshSettings chosen = { option_number (self->options, OPTION_MAX_FEATURES_PER_SET),
+                                option_number (self->options, OPTION_MAX_BUCKET_POSTINGS) };
+
+      settings = orb_lsh_model_encode (chosen, &self->photos->fingerprint, error);
+      if (settings == NULL)
+        return FALSE;
+    }
+  self->sets = stored_sets_open (self->store, live, error);
+  if (self->sets == NULL)
+    return FALSE;
+
+  IndexRecipe recipe = { self->method, self->photos->fingerprint, settings,
+                         self->method->descriptor_type != DESCRIPTOR_FLOATS ? verifier_train : NULL };
+  self->index_key = index_recipe_key (&recipe);
+  self->update = update_new (self->store, &recipe, self->sets);
+  return TRUE;
+}
+
+static StepResult
+step_update (VisualIndexProject *self, const Workers *workers, Progress *progress, GError **error)
+{
+  if (self->update == NULL && !start_update (self, error))
+    return STEP_FAILED;
+
+  StepResult result = update_step (self->update, workers, progress, error);
+  if (result == STEP_DONE)
+    {
+      self->index = index_state_ref (update_get_state (self->update));
+      g_clear_pointer (&self->update, update_free);
+      store_tidy (self->store);
+    }
+  return result;
+}
+
+static void
+start_pairs (VisualIndexProject *self)
+{
+  IndexedProject project = { self->store, self->photos, self->sets, self->method, self->index };
+  PlanOptions plan = plan_options_from (self->options);
+
+  plan.verify &= self->index->verifier.size > 0;
+  self->result = result_new (self->photos);
+  self->result->n_extracted = self->n_extracted;
+  self->result->project_folder = g_strdup (self->store->folder);
+  self->result->index_key = self->index_key;
+  result_start_planner (self->result, &plan);
+  self->gathering = gathering_new (&project, self->result->planner, &plan,
+                                   option_number (self->options, OPTION_MIN_EVIDENCE));
+  self->checking = checking_new (&project, self->result->planner);
+}
+
+static StepResult
+step_pairs (VisualIndexProject *self, const Workers *workers, Progress *progress, GError **error)
+{
+  if (self->result == NULL)
+    start_pairs (self);
+  if (self->gathering != NULL)
+    {
+      StepResult gathered = gathering_step (self->gathering, workers, progress, error);
+
+      if (gathered == STEP_DONE)
+        g_clear_pointer (&self->gathering, gathering_free);
+      return step_more_if (gathered != STEP_FAILED);
+    }
+  if (self->checking != NULL)
+    {
+      StepResult checked = checking_step (self->checking, workers, progress, error);
+
+      if (checked == STEP_DONE)
+        g_clear_pointer (&self->checking, checking_free);
+      return step_more_if (checked != STEP_FAILED);
+    }
+  result_select (self->result);
+  project_close_store (self);
+  return STEP_DONE;
+}
+
+static StepResult
+step_export (VisualIndexProject *self, const Workers *workers, Progress *progress, GError **error)
+{
+  if (!visual_index_result_save (self->result, option_string (self->options, OPTION_OUTPUT),
+                                 options_get_format (self->options), workers->cancellable, error))
+    return STEP_FAILED;
+  *progress = (Progress){ "Writing pairs", self->result->pairs->len, self->result->pairs->len };
+  return STEP_DONE;
+}
+
+StepResult
+project_step_next_stage (VisualIndexProject *self, const Workers *workers, Progress *progress, GError **error)
+{
+  static StepResult (*const steps[]) (VisualIndexProject *, const Workers *, Progress *, GError **) = {
+    [VISUAL_INDEX_STAGE_IMPORT] = step_import, [VISUAL_INDEX_STAGE_EXTRACT] = step_extract,
+    [VISUAL_INDEX_STAGE_UPDATE] = step_update, [VISUAL_INDEX_STAGE_PAIRS] = step_pairs,
+    [VISUAL_INDEX_STAGE_EXPORT] = step_export,
+  };
+
+  return steps[self->next_stage](self, workers, progress, error);
+}

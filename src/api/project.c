@@ -1,0 +1,393 @@
+#include "api/output.h"
+#include "api/project-private.h"
+#include "api/result-private.h"
+#include "base/fail.h"
+
+/**
+ * VisualIndexProject:
+ *
+ * A folder that keeps the features and the index of some photos, and the work that leads from them to pairs.
+ * Nothing is read or written before the first step. Calls from several threads take turns, and any number of
+ * projects, in any processes, may use one folder at once.
+ */
+G_DEFINE_FINAL_TYPE (VisualIndexProject, visual_index_project, G_TYPE_OBJECT)
+
+enum
+{
+  PROP_OPTIONS = 1,
+};
+
+gboolean
+project_open_store (VisualIndexProject *self, gboolean may_create, GError **error)
+{
+  if (self->store != NULL)
+    return TRUE;
+
+  g_autofree char *folder = visual_index_options_dup_project_folder (self->options, error);
+  gboolean is_fresh = may_create && option_number (self->options, OPTION_FRESH) && !self->is_fresh_spent;
+  if (folder == NULL)
+    return FALSE;
+  self->store = store_open (folder,
+                            is_fresh     ? STORE_FRESH
+                            : may_create ? STORE_CREATE
+                                         : STORE_EXISTING,
+                            self->ops, error);
+  self->is_fresh_spent |= is_fresh && self->store != NULL;
+  return self->store != NULL;
+}
+
+static void
+forget_work (VisualIndexProject *self, VisualIndexStage from)
+{
+  if (from <= VISUAL_INDEX_STAGE_PAIRS)
+    {
+      g_clear_pointer (&self->checking, checking_free);
+      g_clear_pointer (&self->gathering, gathering_free);
+    }
+  if (from <= VISUAL_INDEX_STAGE_UPDATE)
+    {
+      g_clear_pointer (&self->index, index_state_unref);
+      g_clear_pointer (&self->update, update_free);
+      g_clear_pointer (&self->sets, stored_sets_free);
+    }
+  if (from <= VISUAL_INDEX_STAGE_EXTRACT)
+    g_clear_pointer (&self->ingest, ingest_free);
+}
+
+void
+project_close_store (VisualIndexProject *self)
+{
+  forget_work (self, VISUAL_INDEX_STAGE_IMPORT);
+  if (self->store != NULL)
+    store_tidy (self->store);
+  g_clear_pointer (&self->store, store_free);
+}
+
+void
+project_rewind (VisualIndexProject *self, VisualIndexStage stage)
+{
+  if (stage > self->next_stage)
+    return;
+  /* What the earlier stages left went with the store. */
+  if (self->store == NULL && stage < VISUAL_INDEX_STAGE_EXPORT)
+    stage = VISUAL_INDEX_STAGE_IMPORT;
+  forget_work (self, stage);
+  if (stage <= VISUAL_INDEX_STAGE_PAIRS)
+    g_clear_object (&self->result);
+  if (stage == VISUAL_INDEX_STAGE_IMPORT)
+    g_clear_pointer (&self->photos, photo_table_unref);
+  self->next_stage = stage;
+}
+
+static void
+visual_index_project_finalize (GObject *object)
+{
+  VisualIndexProject *self = VISUAL_INDEX_PROJECT (object);
+
+  project_close_store (self);
+  project_rewind (self, VISUAL_INDEX_STAGE_IMPORT);
+  g_clear_pointer (&self->given, input_free);
+  g_object_unref (self->options);
+  g_mutex_clear (&self->work_mutex);
+  g_mutex_clear (&self->progress_mutex);
+  G_OBJECT_CLASS (visual_index_project_parent_class)->finalize (object);
+}
+
+static void
+get_options_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
+{
+  g_value_take_object (value, visual_index_project_dup_options (VISUAL_INDEX_PROJECT (object)));
+}
+
+static void
+set_options_property (GObject *object, guint id, const GValue *value, GParamSpec *spec)
+{
+  if (g_value_get_object (value) != NULL)
+    visual_index_project_set_options (VISUAL_INDEX_PROJECT (object), g_value_get_object (value));
+}
+
+static void
+visual_index_project_class_init (VisualIndexProjectClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  object_class->get_property = get_options_property;
+  object_class->set_property = set_options_property;
+  object_class->finalize = visual_index_project_finalize;
+  g_object_class_install_property (
+      object_class, PROP_OPTIONS,
+      g_param_spec_object ("options", "Options", "A copy of the project's options", VISUAL_INDEX_TYPE_OPTIONS,
+                           G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS));
+}
+
+static void
+visual_index_project_init (VisualIndexProject *self)
+{
+  g_mutex_init (&self->work_mutex);
+  g_mutex_init (&self->progress_mutex);
+  self->options = visual_index_options_new ();
+  self->ops = file_ops_default ();
+  self->progress.phase = "";
+}
+
+/**
+ * visual_index_project_new:
+ * @options: the options, which are copied. With no `inputs`, the photos are those that the folder `project`
+ * has
+ *
+ * Returns: a project
+ */
+VisualIndexProject *
+visual_index_project_new (VisualIndexOptions *options)
+{
+  return g_object_new (VISUAL_INDEX_TYPE_PROJECT, "options", options, NULL);
+}
+
+/**
+ * visual_index_project_dup_options:
+ * @self: a project
+ *
+ * Returns: (transfer full): a copy of its options
+ */
+VisualIndexOptions *
+visual_index_project_dup_options (VisualIndexProject *self)
+{
+  g_return_val_if_fail (VISUAL_INDEX_IS_PROJECT (self), NULL);
+
+  LOCK_PROJECT (self);
+  return visual_index_options_copy (self->options);
+}
+
+/**
+ * visual_index_project_set_options:
+ * @self: a project
+ * @options: the options, which are copied
+ *
+ * Replaces the options. The stages that a change bears on will run again.
+ */
+void
+visual_index_project_set_options (VisualIndexProject *self, VisualIndexOptions *options)
+{
+  g_return_if_fail (VISUAL_INDEX_IS_PROJECT (self) && VISUAL_INDEX_IS_OPTIONS (options));
+
+  LOCK_PROJECT (self);
+  for (OptionId id = FIRST_IMPORT_OPTION; id < OPTION_END; id++)
+    if (!option_is_equal (self->options, options, id))
+      {
+        if (option_stage (id) == VISUAL_INDEX_STAGE_IMPORT)
+          project_close_store (self);
+        if (id == OPTION_FRESH)
+          self->is_fresh_spent = FALSE;
+        project_rewind (self, option_stage (id));
+      }
+  g_object_unref (self->options);
+  self->options = visual_index_options_copy (options);
+}
+
+static StepResult
+step_towards (VisualIndexProject *self, VisualIndexStage stage, guint threads, GCancellable *cancellable,
+              GError **error)
+{
+  Workers workers = { threads > 0 ? threads : options_count_threads (self->options), cancellable };
+  Progress progress = self->progress;
+
+  if ((guint) stage > VISUAL_INDEX_STAGE_EXPORT)
+    return step_more_if (FAIL (error, INVALID_ARGUMENT, "There is no stage %d", stage));
+  if (self->next_stage > stage)
+    return STEP_DONE;
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return STEP_FAILED;
+
+  StepResult result = project_step_next_stage (self, &workers, &progress, error);
+  if (result == STEP_FAILED)
+    return STEP_FAILED;
+  self->next_stage += result == STEP_DONE;
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->progress_mutex);
+  self->progress = progress;
+  return self->next_stage > stage ? STEP_DONE : STEP_MORE;
+}
+
+/**
+ * visual_index_project_step:
+ * @self: a project
+ * @stage: the stage to complete
+ * @threads: how many threads to use, or 0 for what the options say. No result depends on it
+ * @cancellable: (nullable): a way to stop
+ * @error: a place for the error
+ *
+ * Does one bounded piece of the work of @stage, or of an earlier stage that is not done. What a step finishes
+ * is in the project's folder, so another process can go on from there.
+ *
+ * Returns: how the step ended
+ */
+VisualIndexStepResult
+visual_index_project_step (VisualIndexProject *self, VisualIndexStage stage, guint threads,
+                           GCancellable *cancellable, GError **error)
+{
+  G_STATIC_ASSERT ((int) STEP_MORE == VISUAL_INDEX_STEP_RESULT_MORE
+                   && (int) STEP_DONE == VISUAL_INDEX_STEP_RESULT_DONE);
+  g_return_val_if_fail (VISUAL_INDEX_IS_PROJECT (self), VISUAL_INDEX_STEP_RESULT_FAILED);
+
+  LOCK_PROJECT (self);
+  return (VisualIndexStepResult) step_towards (self, stage, MIN (threads, MAX_THREADS), cancellable, error);
+}
+
+/**
+ * visual_index_project_get_progress:
+ * @self: a project
+ * @done: (out) (optional): how much of the phase is done
+ * @total: (out) (optional): how much there is, as far as is known
+ *
+ * Tells where the work stands. It does not wait for a step that another thread is taking.
+ *
+ * Returns: the phase, such as "Extracting features"
+ */
+const char *
+visual_index_project_get_progress (VisualIndexProject *self, guint64 *done, guint64 *total)
+{
+  g_return_val_if_fail (VISUAL_INDEX_IS_PROJECT (self), NULL);
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->progress_mutex);
+  if (done != NULL)
+    *done = self->progress.done;
+  if (total != NULL)
+    *total = self->progress.total;
+  return self->progress.phase;
+}
+
+static gboolean
+run_through (VisualIndexProject *self, VisualIndexStage stage, GCancellable *cancellable, GError **error)
+{
+  StepResult result = STEP_MORE;
+
+  if (self->next_stage > stage)
+    project_rewind (self, VISUAL_INDEX_STAGE_IMPORT);
+  while (result == STEP_MORE)
+    result = step_towards (self, stage, 0, cancellable, error);
+  return result == STEP_DONE;
+}
+
+/**
+ * visual_index_project_run:
+ * @self: a project
+ * @stage: the stage to complete
+ * @cancellable: (nullable): a way to stop
+ * @error: a place for the error
+ *
+ * Takes steps until @stage is done. If it already is, the inputs are looked at anew.
+ *
+ * Returns: whether it is done
+ */
+gboolean
+visual_index_project_run (VisualIndexProject *self, VisualIndexStage stage, GCancellable *cancellable,
+                          GError **error)
+{
+  g_return_val_if_fail (VISUAL_INDEX_IS_PROJECT (self), FALSE);
+
+  LOCK_PROJECT (self);
+  return run_through (self, stage, cancellable, error);
+}
+
+/**
+ * visual_index_project_find_pairs:
+ * @self: a project
+ * @cancellable: (nullable): a way to stop
+ * @error: a place for the error
+ *
+ * Runs all the stages but the export.
+ *
+ * Returns: (transfer full): the pairs
+ */
+VisualIndexResult *
+visual_index_project_find_pairs (VisualIndexProject *self, GCancellable *cancellable, GError **error)
+{
+  g_return_val_if_fail (VISUAL_INDEX_IS_PROJECT (self), NULL);
+
+  LOCK_PROJECT (self);
+  return run_through (self, VISUAL_INDEX_STAGE_PAIRS, cancellable, error) ? g_object_ref (self->result)
+                                                                          : NULL;
+}
+
+/**
+ * visual_index_project_dup_result:
+ * @self: a project
+ *
+ * Returns: (transfer full) (nullable): the pairs, once their stage is done
+ */
+VisualIndexResult *
+visual_index_project_dup_result (VisualIndexProject *self)
+{
+  g_return_val_if_fail (VISUAL_INDEX_IS_PROJECT (self), NULL);
+
+  LOCK_PROJECT (self);
+  return self->next_stage > VISUAL_INDEX_STAGE_PAIRS ? g_object_ref (self->result) : NULL;
+}
+
+/**
+ * visual_index_project_list_skipped:
+ * @self: a project
+ *
+ * Returns: (transfer full) (element-type VisualIndexPhoto): the files that the stages so far could not use
+ */
+GPtrArray *
+visual_index_project_list_skipped (VisualIndexProject *self)
+{
+  g_return_val_if_fail (VISUAL_INDEX_IS_PROJECT (self), NULL);
+
+  LOCK_PROJECT (self);
+  return list_skipped_photos (self->photos);
+}
+
+/**
+ * visual_index_project_check_export:
+ * @self: a project
+ * @error: a place for the error
+ *
+ * Finds out before the long work whether the output file can be written and, after the import, whether the
+ * format can hold the photos' names.
+ *
+ * Returns: whether nothing is known to stand in the way
+ */
+gboolean
+visual_index_project_check_export (VisualIndexProject *self, GError **error)
+{
+  g_return_val_if_fail (VISUAL_INDEX_IS_PROJECT (self), FALSE);
+
+  LOCK_PROJECT (self);
+  if (!output_check (option_string (self->options, OPTION_OUTPUT), error))
+    return FALSE;
+  if (self->photos == NULL)
+    return TRUE;
+
+  g_autoptr (VisualIndexResult) unpaired = result_new (self->photos);
+  PairList list = result_list_photos (unpaired);
+  list.ranked = FALSE;
+  return pair_list_check (&list, options_get_format (self->options), error);
+}
+
+/**
+ * visual_index_project_get_cursor:
+ * @self: a project
+ * @index: (out): the index's id
+ * @last_set: (out): the highest feature set id of its newest segment, or 0
+ *
+ * Tells how far the update has come, for a host's records. What is left follows from the index's members
+ * alone.
+ *
+ * Returns: whether an update has seen the index, and the pairs are still to come
+ */
+gboolean
+visual_index_project_get_cursor (VisualIndexProject *self, guint64 *index, guint *last_set)
+{
+  g_return_val_if_fail (VISUAL_INDEX_IS_PROJECT (self) && index != NULL && last_set != NULL, FALSE);
+
+  LOCK_PROJECT (self);
+  const IndexState *state = self->update != NULL ? update_get_state (self->update) : self->index;
+  const GArray *members = state != NULL && state->segments->len > 0
+                              ? index_state_segment (state, state->segments->len - 1)->members
+                              : NULL;
+  *index = state != NULL ? state->id : 0;
+  *last_set = members != NULL && members->len > 0 ? IDS (members)[members->len - 1] : 0;
+  return state != NULL;
+}

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "api/given-features.h"
+#include "api/options.h"
+#include "api/result.h"
+
+G_BEGIN_DECLS
+
+#define VISUAL_INDEX_TYPE_PROJECT (visual_index_project_get_type ())
+VISUAL_INDEX_API
+G_DECLARE_FINAL_TYPE (VisualIndexProject, visual_index_project, VISUAL_INDEX, PROJECT, GObject)
+
+VISUAL_INDEX_API VisualIndexProject *visual_index_project_new (VisualIndexOptions *options);
+VISUAL_INDEX_API VisualIndexOptions *visual_index_project_dup_options (VisualIndexProject *self);
+VISUAL_INDEX_API void visual_index_project_set_options (VisualIndexProject *self,
+                                                        VisualIndexOptions *options);
+
+VISUAL_INDEX_API VisualIndexStepResult visual_index_project_step (VisualIndexProject *self,
+                                                                  VisualIndexStage stage, guint threads,
+                                                                  GCancellable *cancellable, GError **error);
+VISUAL_INDEX_API const char *visual_index_project_get_progress (VisualIndexProject *self, guint64 *done,
+                                                                guint64 *total);
+VISUAL_INDEX_API gboolean visual_index_project_run (VisualIndexProject *self, VisualIndexStage stage,
+                                                    GCancellable *cancellable, GError **error);
+VISUAL_INDEX_API VisualIndexResult *
+visual_index_project_find_pairs (VisualIndexProject *self, GCancellable *cancellable, GError **error);
+VISUAL_INDEX_API VisualIndexResult *visual_index_project_dup_result (VisualIndexProject *self);
+VISUAL_INDEX_API GPtrArray *visual_index_project_list_skipped (VisualIndexProject *self);
+VISUAL_INDEX_API gboolean visual_index_project_check_export (VisualIndexProject *self, GError **error);
+VISUAL_INDEX_API gboolean visual_index_project_get_cursor (VisualIndexProject *self, guint64 *index,
+                                                           guint *last_set);
+
+VISUAL_INDEX_API gboolean visual_index_project_add_features (VisualIndexProject *self, const char *name,
+                                                             guint scan_set, VisualIndexFeatures *features,
+                                                             GError **error);
+VISUAL_INDEX_API gboolean visual_index_project_remove_photo (VisualIndexProject *self, const char *name,
+                                                             GError **error);
+
+VISUAL_INDEX_API VisualIndexStatus *visual_index_project_get_status (VisualIndexProject *self,
+                                                                     GError **error);
+VISUAL_INDEX_API gboolean visual_index_project_compact (VisualIndexProject *self, GCancellable *cancellable,
+                                                        GError **error);
+
+G_END_DECLS

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "api/options.h"
+#include "api/result.h"
+#include "formats/pair-list.h"
+#include "store/photos.h"
+
+struct _VisualIndexResult
+{
+  GObject parent;
+
+  PhotoTable *table;
+  /* The table's photos that are not skipped: for the planner, and as pointers to their Photo. */
+  GArray *infos;
+  GPtrArray *photos;
+  GArray *view_ids; /* of guint32; NULL unless every photo has an id in another program */
+  guint n_extracted;
+
+  PlanOptions plan;
+  Planner *planner;
+  Selection *selection; /* NULL for a query */
+  GArray *pairs;        /* of ListedPair: the selection's, or a query's ranking */
+
+  /* For finding matches. */
+  char *project_folder;
+  Digest index_key;
+
+  /* Made when first asked for. */
+  GMutex mutex;
+  GArray *ranking;
+  guint *neighbour_starts; /* for each photo, where its pairs are listed in `neighbours` */
+  guint *neighbours;
+};
+
+/* A result with no pairs yet. */
+VisualIndexResult *result_new (PhotoTable *table);
+PlanOptions plan_options_from (VisualIndexOptions *options);
+/* Sets `plan` and `planner`. */
+void result_start_planner (VisualIndexResult *self, const PlanOptions *plan);
+/* After the planner's last round. */
+void result_select (VisualIndexResult *self);
+
+/* The photos, with no pairs. */
+PairList result_list_photos (VisualIndexResult *self);
+/* The photos and the pairs that `format` is for. */
+PairList result_list_pairs (VisualIndexResult *self, const char *format);
+
+gboolean result_check_photo (VisualIndexResult *self, guint photo, GError **error);
+/* Of VisualIndexPhoto. `table` may be NULL. */
+GPtrArray *list_skipped_photos (const PhotoTable *table);

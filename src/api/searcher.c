@@ -1,0 +1,331 @@
+#include "api/searcher.h"
+
+#include "api/given-features-private.h"
+#include "api/inputs.h"
+#include "api/options-private.h"
+#include "api/result-private.h"
+#include "api/stored-project.h"
+#include "base/fail.h"
+#include "pairs/lookup.h"
+#include "store/extraction.h"
+
+/* More queries at once share more of the index's reading; fewer hold fewer features in memory. */
+#define QUERIES_AT_ONCE 256
+
+/**
+ * VisualIndexSearcher:
+ *
+ * A project's index, held open for queries. It sees the project as it was when it was opened, and changes
+ * nothing. Queries heed the options `k`, `verify`, `min-evidence`, `masks` and `threads`. Calls from several
+ * threads take turns.
+ */
+struct _VisualIndexSearcher
+{
+  GObject parent;
+  GMutex mutex;
+  Store *store;
+  StoredProject project;
+  StoredSets *sets;
+  Lookup *lookup;
+};
+
+G_DEFINE_FINAL_TYPE (VisualIndexSearcher, visual_index_searcher, G_TYPE_OBJECT)
+
+/* One call's queries, and their answers so far. */
+typedef struct
+{
+  VisualIndexSearcher *searcher;
+  VisualIndexOptions *options;
+  LookupOptions lookup_options;
+  Workers workers;
+  PhotoTable *photos;
+  guint n_answered;
+  GArray *ranking;
+} Session;
+
+static void
+visual_index_searcher_finalize (GObject *object)
+{
+  VisualIndexSearcher *self = VISUAL_INDEX_SEARCHER (object);
+
+  g_clear_pointer (&self->lookup, lookup_free);
+  g_clear_pointer (&self->sets, stored_sets_free);
+  stored_project_clear (&self->project);
+  g_clear_pointer (&self->store, store_free);
+  g_mutex_clear (&self->mutex);
+  G_OBJECT_CLASS (visual_index_searcher_parent_class)->finalize (object);
+}
+
+static void
+visual_index_searcher_class_init (VisualIndexSearcherClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = visual_index_searcher_finalize;
+}
+
+static void
+visual_index_searcher_init (VisualIndexSearcher *self)
+{
+  g_mutex_init (&self->mutex);
+}
+
+static gboolean
+check_indexed (const StoredProject *project, GError **error)
+{
+  g_autoptr (GArray) members =
+      project->index != NULL ? index_state_list_members (project->index, 0, project->live) : NULL;
+
+  return (members != NULL && members->len > 0)
+         || FAIL (error, NOT_FOUND,
+                  "The project has no indexed photos yet. `visual-index pairs` indexes them");
+}
+
+/**
+ * visual_index_searcher_open:
+ * @project: (type filename): a project's folder
+ * @cancellable: (nullable): a way to stop
+ * @error: a place for the error
+ *
+ * Returns: (transfer full): a searcher of the index that was last updated there
+ */
+VisualIndexSearcher *
+visual_index_searcher_open (const char *project, GCancellable *cancellable, GError **error)
+{
+  g_return_val_if_fail (project != NULL, NULL);
+
+  g_autoptr (VisualIndexSearcher) self = g_object_new (VISUAL_INDEX_TYPE_SEARCHER, NULL);
+  self->store = store_open (project, STORE_EXISTING, file_ops_default (), error);
+  if (self->store == NULL || !stored_project_load (&self->project, self->store, error)
+      || !check_indexed (&self->project, error))
+    return NULL;
+  self->sets = stored_sets_open (self->store, self->project.live, error);
+  if (self->sets == NULL)
+    return NULL;
+
+  IndexedProject indexed = { self->store, self->project.photos, self->sets, self->project.method,
+                             self->project.index };
+  self->lookup = lookup_new (&indexed, &(Workers){ parallel_usable_cores (), cancellable }, error);
+  return self->lookup != NULL ? g_steal_pointer (&self) : NULL;
+}
+
+static gboolean
+session_start (Session *session, VisualIndexSearcher *self, VisualIndexOptions *options,
+               GCancellable *cancellable, GError **error)
+{
+  if (self->lookup == NULL)
+    return FAIL (error, INVALID_ARGUMENT, "This searcher has no project. Make one with open()");
+
+  options = options != NULL ? visual_index_options_copy (options) : visual_index_options_new ();
+  PlanOptions plan = plan_options_from (options);
+  *session = (Session){
+    .searcher = self,
+    .options = options,
+    .lookup_options = { plan.k, plan.verify, option_number (options, OPTION_MIN_EVIDENCE), plan.scope },
+    .workers = { options_count_threads (options), cancellable },
+    .photos = photo_table_new (),
+    .ranking = g_array_new (FALSE, FALSE, sizeof (ListedPair)),
+  };
+  return TRUE;
+}
+
+static void
+session_clear (Session *session)
+{
+  g_clear_object (&session->options);
+  g_clear_pointer (&session->photos, photo_table_unref);
+  g_clear_pointer (&session->ranking, g_array_unref);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Session, session_clear)
+
+static gboolean
+session_ask (Session *session, const Query *queries, guint count, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&session->searcher->mutex);
+  guint offset = session->n_answered;
+
+  session->n_answered += count;
+  return count == 0
+         || lookup_rank (session->searcher->lookup, queries, count, offset, &session->lookup_options,
+                         session->ranking, &session->workers, error);
+}
+
+/* The photos that were found follow the queries. */
+static VisualIndexResult *
+session_finish (Session *session)
+{
+  g_autoptr (GHashTable) positions = g_hash_table_new (NULL, NULL);
+
+  for (guint i = 0; i < session->ranking->len; i++)
+    {
+      ListedPair *pair = &g_array_index (session->ranking, ListedPair, i);
+      Photo *photo = photo_table_at (session->searcher->project.photos, pair->second);
+
+      if (!g_hash_table_contains (positions, photo))
+        {
+          g_hash_table_insert (positions, photo, GUINT_TO_POINTER (g_hash_table_size (positions)));
+          photo_table_add (session->photos, photo);
+        }
+      pair->second = session->n_answered + GPOINTER_TO_UINT (g_hash_table_lookup (positions, photo));
+    }
+
+  VisualIndexResult *result = result_new (session->photos);
+  g_array_append_vals (result->pairs, session->ranking->data, session->ranking->len);
+  return result;
+}
+
+static gboolean
+check_fingerprint (VisualIndexSearcher *self, const Digest *fingerprint, GError **error)
+{
+  return digest_equal (fingerprint, &self->project.photos->fingerprint)
+         || FAIL (error, INCOMPATIBLE,
+                  "The project's features come from another extractor. Query it with the kind of input that "
+                  "made it");
+}
+
+static void
+query_clear (gpointer query)
+{
+  feature_set_unref (((Query *) query)->features);
+}
+
+static gboolean
+ask_photos (Session *session, Input *input, guint first, guint count, GError **error)
+{
+  g_autoptr (Extraction) extraction = extraction_new (NULL, NULL);
+  g_autoptr (GArray) queries = g_array_new (FALSE, FALSE, sizeof (Query));
+  const InputPhoto *listed = &g_array_index (input->photos, InputPhoto, first);
+  ExtractionItem items[QUERIES_AT_ONCE];
+  guint n_items = 0;
+
+  g_array_set_clear_func (queries, query_clear);
+  for (guint i = 0; i < count; i++)
+    if (listed[i].skip_reason == NULL)
+      items[n_items++] = (ExtractionItem){ input, &listed[i] };
+  if (!extraction_run (extraction, items, n_items, &session->workers, error))
+    return FALSE;
+
+  for (guint i = 0, item = 0; i < count; i++)
+    {
+      const Extracted *outcome = listed[i].skip_reason == NULL ? items[item++].outcome : NULL;
+      Photo photo = { listed[i].name, listed[i].path, listed[i].skip_reason,
+                      .foreign_id = listed[i].foreign_id, .where = WHEREABOUTS_UNKNOWN };
+
+      if (outcome != NULL && outcome->error != NULL)
+        photo.skip_reason = outcome->error->message;
+      else if (outcome != NULL)
+        {
+          Query query = { feature_set_decode (outcome->encoded, error) };
+
+          if (query.features == NULL)
+            return FALSE;
+          g_array_append_val (queries, query);
+          photo.where = outcome->where;
+        }
+      photo_table_add (session->photos, &photo);
+    }
+  return session_ask (session, (const Query *) queries->data, queries->len, error);
+}
+
+/**
+ * visual_index_searcher_query:
+ * @self: a searcher
+ * @paths: (array zero-terminated=1) (element-type filename): photos, folders of photos, or any other inputs
+ * @options: (nullable): options
+ * @cancellable: (nullable): a way to stop
+ * @error: a place for the error
+ *
+ * Ranks the project's photos for each photo of @paths. Those are not stored, and one that cannot be read is
+ * skipped.
+ *
+ * Returns: (transfer full): each query's best `k`
+ */
+VisualIndexResult *
+visual_index_searcher_query (VisualIndexSearcher *self, const char *const *paths, VisualIndexOptions *options,
+                             GCancellable *cancellable, GError **error)
+{
+  g_return_val_if_fail (VISUAL_INDEX_IS_SEARCHER (self) && paths != NULL, NULL);
+
+  g_auto (Session) session = { 0 };
+  if (!session_start (&session, self, options, cancellable, error))
+    return NULL;
+
+  InputRequest request = { self->project.photos->descriptor_type, session.options, cancellable };
+  g_autoptr (GPtrArray) inputs = inputs_open (paths, &request, error);
+  if (inputs == NULL)
+    return NULL;
+  for (guint i = 0; i < inputs->len; i++)
+    {
+      Input *input = inputs->pdata[i];
+
+      if (!check_fingerprint (self, &input->fingerprint, error))
+        return NULL;
+      for (guint first = 0; first < input->photos->len; first += QUERIES_AT_ONCE)
+        if (!ask_photos (&session, input, first, MIN (input->photos->len - first, QUERIES_AT_ONCE), error))
+          return NULL;
+    }
+  return session_finish (&session);
+}
+
+/**
+ * visual_index_searcher_query_features:
+ * @self: a searcher
+ * @features: features like those that the project was given
+ * @options: (nullable): options
+ * @cancellable: (nullable): a way to stop
+ * @error: a place for the error
+ *
+ * Ranks the project's photos for one photo's features. The result names that photo "query".
+ *
+ * Returns: (transfer full): the best `k`
+ */
+VisualIndexResult *
+visual_index_searcher_query_features (VisualIndexSearcher *self, VisualIndexFeatures *features,
+                                      VisualIndexOptions *options, GCancellable *cancellable, GError **error)
+{
+  g_return_val_if_fail (VISUAL_INDEX_IS_SEARCHER (self) && VISUAL_INDEX_IS_FEATURES (features), NULL);
+
+  g_auto (Session) session = { 0 };
+  if (!session_start (&session, self, options, cancellable, error)
+      || !check_fingerprint (self, &features->fingerprint, error)
+      || !session_ask (&session, &(Query){ features->set }, 1, error))
+    return NULL;
+  photo_table_add (session.photos, &(Photo){ "query", .foreign_id = -1, .where = WHEREABOUTS_UNKNOWN });
+  return session_finish (&session);
+}
+
+/**
+ * visual_index_searcher_query_stored:
+ * @self: a searcher
+ * @name: (type filename): the name of one of the project's photos
+ * @drop_same_content: whether to leave out the photos with the same bytes. Those that share its feature set
+ * are always left out
+ * @options: (nullable): options, of which `scope` counts too
+ * @cancellable: (nullable): a way to stop
+ * @error: a place for the error
+ *
+ * Ranks the project's other photos for one of them.
+ *
+ * Returns: (transfer full): the best `k`
+ */
+VisualIndexResult *
+visual_index_searcher_query_stored (VisualIndexSearcher *self, const char *name, gboolean drop_same_content,
+                                    VisualIndexOptions *options, GCancellable *cancellable, GError **error)
+{
+  g_return_val_if_fail (VISUAL_INDEX_IS_SEARCHER (self) && name != NULL, NULL);
+
+  g_auto (Session) session = { 0 };
+  if (!session_start (&session, self, options, cancellable, error))
+    return NULL;
+
+  const Photo *photo = photo_table_find (self->project.photos, name);
+  g_autofree char *shown = g_filename_display_name (name);
+  if (photo == NULL || photo->set == 0)
+    return FAIL_NULL (error, NOT_FOUND, "The project has no photo named %s", shown);
+
+  g_autoptr (FeatureSet) features = stored_sets_load (self->sets, photo->set, error);
+  session.lookup_options.drop_same_content = drop_same_content;
+  if (features == NULL || !session_ask (&session, &(Query){ features, photo }, 1, error))
+    return NULL;
+  photo_table_add (session.photos, photo);
+  return session_finish (&session);
+}

@@ -1,0 +1,18 @@
+/* A project as its catalog has it, for work that does not look at the inputs. */
+#pragma once
+
+#include "index/index-state.h"
+#include "store/photos.h"
+
+typedef struct
+{
+  PhotoTable *photos;
+  GArray *live;
+  /* These two are NULL if no index has been made yet. */
+  IndexState *index;
+  const Method *method;
+} StoredProject;
+
+gboolean stored_project_load (StoredProject *project, Store *store, GError **error);
+void stored_project_clear (StoredProject *project);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (StoredProject, stored_project_clear)

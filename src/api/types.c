@@ -1,0 +1,43 @@
+#include "api/types.h"
+
+#define VALUE G_DEFINE_ENUM_VALUE
+
+G_DEFINE_ENUM_TYPE (VisualIndexError, visual_index_error,
+                    VALUE (VISUAL_INDEX_ERROR_INVALID_ARGUMENT, "invalid-argument"),
+                    VALUE (VISUAL_INDEX_ERROR_BAD_INPUT, "bad-input"),
+                    VALUE (VISUAL_INDEX_ERROR_NOT_FOUND, "not-found"),
+                    VALUE (VISUAL_INDEX_ERROR_INCOMPATIBLE, "incompatible"),
+                    VALUE (VISUAL_INDEX_ERROR_LIMIT, "limit"), VALUE (VISUAL_INDEX_ERROR_CORRUPT, "corrupt"),
+                    VALUE (VISUAL_INDEX_ERROR_UNSUPPORTED_VERSION, "unsupported-version"),
+                    VALUE (VISUAL_INDEX_ERROR_DATABASE, "database"))
+
+G_DEFINE_ENUM_TYPE (VisualIndexStage, visual_index_stage, VALUE (VISUAL_INDEX_STAGE_IMPORT, "import"),
+                    VALUE (VISUAL_INDEX_STAGE_EXTRACT, "extract"),
+                    VALUE (VISUAL_INDEX_STAGE_UPDATE, "update"), VALUE (VISUAL_INDEX_STAGE_PAIRS, "pairs"),
+                    VALUE (VISUAL_INDEX_STAGE_EXPORT, "export"))
+
+G_DEFINE_ENUM_TYPE (VisualIndexStepResult, visual_index_step_result,
+                    VALUE (VISUAL_INDEX_STEP_RESULT_FAILED, "failed"),
+                    VALUE (VISUAL_INDEX_STEP_RESULT_MORE, "more"),
+                    VALUE (VISUAL_INDEX_STEP_RESULT_DONE, "done"))
+
+G_DEFINE_ENUM_TYPE (VisualIndexScope, visual_index_scope, VALUE (VISUAL_INDEX_SCOPE_ANY, "any"),
+                    VALUE (VISUAL_INDEX_SCOPE_WITHIN, "within"),
+                    VALUE (VISUAL_INDEX_SCOPE_BETWEEN, "between"))
+
+G_DEFINE_ENUM_TYPE (VisualIndexDescriptors, visual_index_descriptors,
+                    VALUE (VISUAL_INDEX_DESCRIPTORS_BYTES, "bytes"),
+                    VALUE (VISUAL_INDEX_DESCRIPTORS_FLOATS, "floats"),
+                    VALUE (VISUAL_INDEX_DESCRIPTORS_BITS, "bits"),
+                    VALUE (VISUAL_INDEX_DESCRIPTORS_GLOBAL, "global"))
+
+/**
+ * visual_index_get_version:
+ *
+ * Returns: the library's version, such as "1.2.0"
+ */
+const char *
+visual_index_get_version (void)
+{
+  return VISUAL_INDEX_VERSION;
+}

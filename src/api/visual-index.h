@@ -1,0 +1,10 @@
+/* All of libvisual-index. */
+#pragma once
+
+#include "api/given-features.h"
+#include "api/options.h"
+#include "api/project.h"
+#include "api/records.h"
+#include "api/result.h"
+#include "api/searcher.h"
+#include "api/types.h"

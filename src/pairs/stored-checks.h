@@ -1,0 +1,20 @@
+/* The outcomes of the geometric checks of earlier runs. */
+#pragma once
+
+#include "pairs/verify.h"
+#include "store/batches.h"
+#include "store/ids.h"
+
+typedef struct StoredChecks StoredChecks;
+
+/* Reads those between live sets. `live` must outlive it. */
+StoredChecks *stored_checks_load (const Series *series, const GArray *live, GCancellable *cancellable,
+                                  GError **error);
+void stored_checks_free (StoredChecks *stored);
+
+/* Fills in the outcomes that it has of `checks`, which are sorted. Returns the others' positions, as guint.
+ */
+GArray *stored_checks_fill (const StoredChecks *stored, Check *checks, gsize count);
+
+/* Appends the records that series_append() takes. */
+void stored_checks_encode (GByteArray *out, const Check *checks, gsize count);
