@@ -3,6 +3,7 @@ base_deps = [gio_dep, gnutls_dep, xxhash_dep, math_dep]
 base_dep = declare_dependency(
   link_with: static_library('base',
     'bytes.c',
+    'cgroup.c',
     'digest.c',
     'error.c',
     'parallel.c',

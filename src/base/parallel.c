@@ -1,5 +1,7 @@
 #include "base/parallel.h"
 
+#include "base/cgroup.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -25,11 +27,14 @@ typedef struct
 guint
 parallel_usable_cores (void)
 {
+  static atomic_uint quota; /* read once, since it costs a dozen files */
   cpu_set_t allowed;
+  guint cores = sched_getaffinity (0, sizeof allowed, &allowed) == 0 ? (guint) CPU_COUNT (&allowed)
+                                                                     : g_get_num_processors ();
 
-  if (sched_getaffinity (0, sizeof allowed, &allowed) != 0)
-    return g_get_num_processors ();
-  return (guint) CPU_COUNT (&allowed);
+  if (quota == 0)
+    quota = cgroup_cores ("/");
+  return MIN (cores, quota);
 }
 
 static void *

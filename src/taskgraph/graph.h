@@ -10,6 +10,8 @@ TASK_GRAPH_API
 G_DECLARE_FINAL_TYPE (TaskGraphGraph, task_graph_graph, TASK_GRAPH, GRAPH, GObject)
 
 TASK_GRAPH_API TaskGraphGraph *task_graph_graph_new (const char *title);
+TASK_GRAPH_API TaskGraphGraph *task_graph_graph_new_from_file (GFile *file, GCancellable *cancellable,
+                                                               GError **error);
 TASK_GRAPH_API const char *task_graph_graph_get_title (TaskGraphGraph *self);
 
 TASK_GRAPH_API TaskGraphNode *task_graph_graph_add (TaskGraphGraph *self, const char *id, TaskGraphTask *task,
@@ -17,6 +19,7 @@ TASK_GRAPH_API TaskGraphNode *task_graph_graph_add (TaskGraphGraph *self, const 
 TASK_GRAPH_API TaskGraphNode *task_graph_graph_lookup (TaskGraphGraph *self, const char *id);
 
 TASK_GRAPH_API TaskGraphState task_graph_graph_get_state (TaskGraphGraph *self);
+TASK_GRAPH_API gboolean task_graph_graph_is_in_run (TaskGraphGraph *self);
 TASK_GRAPH_API double task_graph_graph_get_fraction (TaskGraphGraph *self);
 TASK_GRAPH_API void task_graph_graph_request (TaskGraphGraph *self, TaskGraphAction action);
 

@@ -1,10 +1,11 @@
 #pragma once
 
-#include "taskgraph/graph.h"
+#include "taskgraph/journal.h"
 
 G_BEGIN_DECLS
 
-/* Properties: `max-threads`, `max-memory` and `max-io-slots`, each 0 for what the process really has. */
+/* Properties: `max-threads`, `max-memory` and `max-io-slots`, each 0 for what the process really has;
+ * `journal` and `resume`. */
 #define TASK_GRAPH_TYPE_SCHEDULER (task_graph_scheduler_get_type ())
 TASK_GRAPH_API
 G_DECLARE_FINAL_TYPE (TaskGraphScheduler, task_graph_scheduler, TASK_GRAPH, SCHEDULER, GObject)

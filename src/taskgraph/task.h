@@ -44,8 +44,9 @@ G_DECLARE_INTERFACE (TaskGraphTask, task_graph_task, TASK_GRAPH, TASK, GObject)
  * @estimate: says what the next step needs; by default one thread, no memory to speak of and one item
  * @checkpoint: gives what a new task needs to go on from here; by default nothing
  * @restore: takes a checkpoint, before the first step
+ * @validate: refuses options that are missing or do not go together, when the task is added to a graph
  *
- * Only @step is required. The methods are called on a worker thread, one at a time.
+ * Only @step is required. All but @validate are called on a worker thread, one at a time.
  */
 struct _TaskGraphTaskInterface
 {
@@ -58,6 +59,7 @@ struct _TaskGraphTaskInterface
   TaskGraphEstimate *(*estimate) (TaskGraphTask *self);
   GVariant *(*checkpoint) (TaskGraphTask *self);
   gboolean (*restore) (TaskGraphTask *self, GVariant *checkpoint, GError **error);
+  gboolean (*validate) (TaskGraphTask *self, GError **error);
 };
 
 TASK_GRAPH_API TaskGraphStepResult task_graph_task_step (TaskGraphTask *self, TaskGraphStep *step,
@@ -65,5 +67,6 @@ TASK_GRAPH_API TaskGraphStepResult task_graph_task_step (TaskGraphTask *self, Ta
 TASK_GRAPH_API TaskGraphEstimate *task_graph_task_estimate (TaskGraphTask *self);
 TASK_GRAPH_API GVariant *task_graph_task_checkpoint (TaskGraphTask *self);
 TASK_GRAPH_API gboolean task_graph_task_restore (TaskGraphTask *self, GVariant *checkpoint, GError **error);
+TASK_GRAPH_API gboolean task_graph_task_validate (TaskGraphTask *self, GError **error);
 
 G_END_DECLS

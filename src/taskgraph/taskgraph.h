@@ -4,6 +4,8 @@
 #include "taskgraph/batch-task.h"
 #include "taskgraph/enum-types.h"
 #include "taskgraph/graph.h"
+#include "taskgraph/job.h"
+#include "taskgraph/journal.h"
 #include "taskgraph/node.h"
 #include "taskgraph/registry.h"
 #include "taskgraph/scheduler.h"
