@@ -46,6 +46,7 @@ xxhash_dep = dependency('libxxhash', version: '>= 0.8')
 sqlite_dep = dependency('sqlite3', version: '>= 3.37')
 
 subdir('src')
+subdir('introspection')
 if get_option('tests')
   subdir('tests')
 endif

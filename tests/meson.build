@@ -19,6 +19,7 @@ subdir('fuzz')
 subdir('index')
 subdir('kernels')
 subdir('scene')
+subdir('taskgraph')
 subdir('vectors')
 
 test_env = uninstalled_env

@@ -108,7 +108,7 @@ task_graph_scheduler_class_init (TaskGraphSchedulerClass *klass)
   properties[PROP_MAX_IO_SLOTS] = g_param_spec_uint ("max-io-slots", NULL, NULL, 0, G_MAXUINT, 0, flags);
 
   /**
-   * TaskGraphScheduler:journal: (nullable)
+   * TaskGraphScheduler:journal:
    *
    * Where runs are recorded, so that they outlive the process and other processes can control them.
    */
