@@ -20,6 +20,7 @@ subdir('index')
 subdir('kernels')
 subdir('scene')
 subdir('taskgraph')
+subdir('store')
 subdir('vectors')
 
 test_env = uninstalled_env

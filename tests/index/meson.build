@@ -3,3 +3,4 @@ thread_tests += ['orb-lsh']
 if has_orb
   program_tests += [['orb-photos', files('test-orb-photos.c'), [index_dep, scene_dep, binary_sets_dep]]]
 endif
+unit_tests += [['update', files('test-update.c'), [index_dep, numbered_input_dep]]]

@@ -27,3 +27,8 @@ photo_files_dep = declare_dependency(
   compile_args: libraw_dep.found() ? ['-DHAVE_RAW'] : [],
   dependencies: scene_dep,
 )
+
+numbered_input_dep = declare_dependency(
+  link_with: static_library('numbered-input', 'numbered-input.c', dependencies: [store_dep, binary_sets_dep, support_dep]),
+  dependencies: [store_dep, binary_sets_dep],
+)
