@@ -5,6 +5,8 @@
 /* A tile's accumulators fill half of the registers. */
 #define TILE_HEIGHT 4
 #define TILE_VECTORS (LANES == 16 ? 4 : 2)
+#define PREFETCH_ROWS 8
+#define PREFETCH_FLOATS 128
 
 static float
 dot (const float *a, const float *b, size_t dim)
@@ -12,19 +14,38 @@ dot (const float *a, const float *b, size_t dim)
   return floats_dot (a, b, dim);
 }
 
+/* The start of each row; the hardware follows on from there. */
+INLINE void
+prefetch_rows (const float *rows, size_t dim, const uint32_t *picks, size_t first, size_t count,
+               size_t n_picks)
+{
+  for (size_t i = first; i < first + count && i < n_picks; i++)
+    for (size_t j = 0; j < dim && j < PREFETCH_FLOATS; j += 16)
+      __builtin_prefetch (rows + picks[i] * dim + j);
+}
+
 static void
 squared_distances (const float *query, const float *rows, size_t dim, const uint32_t *picks, size_t n_picks,
                    float *out)
 {
+  prefetch_rows (rows, dim, picks, 0, PREFETCH_ROWS, n_picks);
   for (size_t i = 0; i < n_picks; i++)
-    out[i] = floats_squared_distance (query, rows + picks[i] * dim, dim);
+    {
+      prefetch_rows (rows, dim, picks, i + PREFETCH_ROWS, 1, n_picks);
+      out[i] = floats_squared_distance (query, rows + picks[i] * dim, dim);
+    }
 }
 
 static void
-dots (const float *query, const float *rows, size_t dim, const uint32_t *picks, size_t n_picks, float *out)
+negated_dots (const float *query, const float *rows, size_t dim, const uint32_t *picks, size_t n_picks,
+              float *out)
 {
+  prefetch_rows (rows, dim, picks, 0, PREFETCH_ROWS, n_picks);
   for (size_t i = 0; i < n_picks; i++)
-    out[i] = floats_dot (query, rows + picks[i] * dim, dim);
+    {
+      prefetch_rows (rows, dim, picks, i + PREFETCH_ROWS, 1, n_picks);
+      out[i] = -floats_dot (query, rows + picks[i] * dim, dim);
+    }
 }
 
 static void
@@ -48,9 +69,11 @@ multiply_tile (const float *a, const float *b, size_t inner, size_t width, float
   VecF32 sums[TILE_HEIGHT][TILE_VECTORS] = { 0 };
 
   for (size_t j = 0; j < inner; j++)
-    UNROLL for (size_t r = 0; r < n_rows; r++) UNROLL for (size_t v = 0; v < n_vectors; v++) sums[r][v] +=
-        a[r * inner + j] * f32_load (b + j * width + v * LANES);
-  UNROLL for (size_t r = 0; r < n_rows; r++) UNROLL for (size_t v = 0; v < n_vectors; v++)
+    FOR_UNROLLED (r, n_rows)
+      FOR_UNROLLED (v, n_vectors)
+        sums[r][v] += a[r * inner + j] * f32_load (b + j * width + v * LANES);
+  FOR_UNROLLED (r, n_rows)
+    FOR_UNROLLED (v, n_vectors)
       f32_store (out + r * width + v * LANES, sums[r][v]);
 }
 
@@ -112,28 +135,31 @@ nearest_in_columns (const float *columns, size_t dim, const float *centroids, si
     {
       VecI32 best[4];
 
-      UNROLL for (size_t v = 0; v < 4; v++) best[v] = i32_splat (INT32_MAX);
+      FOR_UNROLLED (v, 4)
+        best[v] = i32_splat (INT32_MAX);
       for (size_t c = 0; c < n_centroids; c++)
         {
           VecF32 sums[4];
 
-          UNROLL for (size_t v = 0; v < 4; v++)
-          {
-            VecF32 gap = f32_load (columns + first + v * LANES) - centroids[c * dim];
-
-            sums[v] = gap * gap;
-          }
-          for (size_t j = 1; j < dim; j++)
-            UNROLL for (size_t v = 0; v < 4; v++)
+          FOR_UNROLLED (v, 4)
             {
-              VecF32 gap = f32_load (columns + j * COLUMN_BLOCK + first + v * LANES) - centroids[c * dim + j];
+              VecF32 gap = f32_load (columns + first + v * LANES) - centroids[c * dim];
 
-              sums[v] += gap * gap;
+              sums[v] = gap * gap;
             }
-          UNROLL for (size_t v = 0; v < 4; v++) best[v] =
-              i32_min (best[v], ((VecI32) sums[v] & ~0xff) | (int32_t) c);
+          for (size_t j = 1; j < dim; j++)
+            FOR_UNROLLED (v, 4)
+              {
+                VecF32 gap =
+                    f32_load (columns + j * COLUMN_BLOCK + first + v * LANES) - centroids[c * dim + j];
+
+                sums[v] += gap * gap;
+              }
+          FOR_UNROLLED (v, 4)
+            best[v] = i32_min (best[v], ((VecI32) sums[v] & ~0xff) | (int32_t) c);
         }
-      UNROLL for (size_t v = 0; v < 4; v++) i32_store_bytes (nearest + first + v * LANES, best[v]);
+      FOR_UNROLLED (v, 4)
+        i32_store_bytes (nearest + first + v * LANES, best[v]);
     }
 }
 
@@ -159,5 +185,5 @@ nearest_of_few (const float *columns, size_t dim, const float *centroids, size_t
 }
 
 const FloatKernels KERNEL_TABLE (floats) = {
-  dot, squared_distances, dots, add_scaled, add_constant, multiply, all_within, nearest_of_few,
+  dot, squared_distances, negated_dots, add_scaled, add_constant, multiply, all_within, nearest_of_few,
 };

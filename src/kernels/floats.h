@@ -12,11 +12,11 @@
 typedef struct
 {
   float (*dot) (const float *a, const float *b, size_t dim);
-  /* The squared distance or the inner product of `query` with each of the rows that `picks` names. */
+  /* The squared distance or the negated inner product of `query` with each of the rows that `picks` names. */
   void (*squared_distances) (const float *query, const float *rows, size_t dim, const uint32_t *picks,
                              size_t n_picks, float *out);
-  void (*dots) (const float *query, const float *rows, size_t dim, const uint32_t *picks, size_t n_picks,
-                float *out);
+  void (*negated_dots) (const float *query, const float *rows, size_t dim, const uint32_t *picks,
+                        size_t n_picks, float *out);
   /* sum += factor * row */
   void (*add_scaled) (float *sum, const float *row, float factor, size_t dim);
   void (*add_constant) (float *values, float constant, size_t count);

@@ -1,7 +1,9 @@
 # Compiled once for each instruction set below. They use libc only, so that a cross compiler can test them.
 kernel_sources = files(
+  'code-scan.c',
   'floats.c',
   'panel.c',
+  'sieve.c',
 )
 
 kernel_levels = {'scalar': []}

@@ -69,30 +69,32 @@ score_tile (const Panel *panel, size_t first_row, size_t n_vectors, const Rounde
   const uint8_t *block = panel->bytes + first_row / PANEL_BLOCK * block_size + first_row % PANEL_BLOCK * 4;
   VecI32 sums[TILE_QUERIES][LONE_VECTORS];
 
-  UNROLL for (size_t q = 0; q < n_queries; q++) UNROLL for (size_t v = 0; v < n_vectors; v++) sums[q][v] =
-      i32_splat (-PANEL_ROW_ZERO * (int32_t) queries[q].sum);
+  FOR_UNROLLED (q, n_queries)
+    FOR_UNROLLED (v, n_vectors)
+      sums[q][v] = i32_splat (-PANEL_ROW_ZERO * (int32_t) queries[q].sum);
   for (size_t quad = 0; quad < panel->n_quads; quad++, block += (size_t) 4 * PANEL_BLOCK)
     {
       VecU8 rows[LONE_VECTORS];
 
-      UNROLL for (size_t v = 0; v < n_vectors; v++) rows[v] =
-          u8_load (block + v / PIECES * block_size + v % PIECES * VECTOR_BYTES);
-      UNROLL for (size_t q = 0; q < n_queries; q++)
-      {
-        VecS8 four = (VecS8) i32_load_splat (queries[q].bytes + 4 * quad);
+      FOR_UNROLLED (v, n_vectors)
+        rows[v] = u8_load (block + v / PIECES * block_size + v % PIECES * VECTOR_BYTES);
+      FOR_UNROLLED (q, n_queries)
+        {
+          VecS8 four = (VecS8) i32_load_splat (queries[q].bytes + 4 * quad);
 
-        UNROLL for (size_t v = 0; v < n_vectors; v++) sums[q][v] = i32_add_dot4 (sums[q][v], rows[v], four);
-      }
+          FOR_UNROLLED (v, n_vectors)
+            sums[q][v] = i32_add_dot4 (sums[q][v], rows[v], four);
+        }
     }
-  UNROLL for (size_t v = 0; v < n_vectors; v++)
-  {
-    size_t row = first_row + v * LANES;
-    VecF32 steps = f32_load (panel->steps + row), biases = f32_load (panel->biases + row);
+  FOR_UNROLLED (v, n_vectors)
+    {
+      size_t row = first_row + v * LANES;
+      VecF32 steps = f32_load (panel->steps + row), biases = f32_load (panel->biases + row);
 
-    UNROLL for (size_t q = 0; q < n_queries; q++)
+      FOR_UNROLLED (q, n_queries)
         f32_store (scores + q * stride + row,
                    __builtin_convertvector(sums[q][v], VecF32) * steps * queries[q].step - biases);
-  }
+    }
 }
 
 static void
@@ -199,21 +201,23 @@ shortlist_with (const float *scores, const float *steps, float doubt, size_t cou
       f32_store (maxima + group, f32_larger (even, odd));
     }
 
-  VecF32 bar = f32_splat (find_bar (maxima, n_groups, wanted));
+  VecF32 bar = f32_splat (find_bar (maxima, n_groups, wanted) - (steps != NULL ? 0 : 2 * doubt));
 
   for (size_t first = 0; first < count; first += 64)
     {
       uint64_t bits = 0;
 
-      UNROLL for (size_t at = 0; at < 64; at += LANES) if (first + at < count) bits |=
-          (uint64_t) f32_at_least_bits (load_shifted (scores, steps, doubt, first + at), bar) << at;
+      FOR_UNROLLED (v, 64 / LANES)
+        if (first + v * LANES < count)
+          bits |= (uint64_t) f32_at_least_bits (load_shifted (scores, steps, doubt, first + v * LANES), bar)
+                  << v * LANES;
       /* Most words have at most two bits, which are taken without a branch. */
-      UNROLL for (int i = 0; i < 2; i++)
-      {
-        places[found] = (uint32_t) first + (uint32_t) __builtin_ctzll (bits | UINT64_C (1) << 63);
-        found += bits != 0;
-        bits &= bits - 1;
-      }
+      FOR_UNROLLED (i, 2)
+        {
+          places[found] = (uint32_t) first + (uint32_t) __builtin_ctzll (bits | UINT64_C (1) << 63);
+          found += bits != 0;
+          bits &= bits - 1;
+        }
       for (; bits != 0; bits &= bits - 1)
         places[found++] = (uint32_t) first + (uint32_t) __builtin_ctzll (bits);
     }
@@ -225,7 +229,7 @@ shortlist (const float *scores, const float *steps, float doubt, size_t count, s
            uint32_t *places)
 {
   return steps != NULL ? shortlist_with (scores, steps, doubt, count, wanted, scratch, places)
-                       : shortlist_with (scores, NULL, 0, count, wanted, scratch, places);
+                       : shortlist_with (scores, NULL, doubt, count, wanted, scratch, places);
 }
 
 /* Maps the bits of floats to integers of the same order, and back. */

@@ -43,7 +43,7 @@ typedef struct
   void (*score) (const Panel *panel, const Rounded *queries, size_t n_queries, float *scores, size_t stride);
   /* Lists in ascending order every place that may be among the `wanted` best, if each score is wrong by at
    * most `doubt * steps[place]`, and returns how many. `count` is a multiple of PANEL_BLOCK, `steps` may be
-   * NULL for no doubt, and `scratch` and `places` have room for `count` + 1. */
+   * NULL for all ones, and `scratch` and `places` have room for `count` + 1. */
   size_t (*shortlist) (const float *scores, const float *steps, float doubt, size_t count, size_t wanted,
                        float *scratch, uint32_t *places);
   /* Puts the `wanted` lowest values first, ascending, with their ids; a tie goes to the lower id. Ids differ,

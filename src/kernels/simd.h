@@ -27,6 +27,8 @@ typedef __m256i NativeInts;
 #define LANES (VECTOR_BYTES / 4)
 #define INLINE static inline __attribute__ ((always_inline))
 #define UNROLL _Pragma ("GCC unroll 16")
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared here. */
+#define FOR_UNROLLED(i, count) UNROLL for (size_t i = 0; i < (count); i++)
 
 /* Defines the type Name, and prefix_load, prefix_store (both unaligned) and prefix_splat. */
 #define DEFINE_VECTOR(Name, prefix, type)                                                                    \

@@ -5,7 +5,7 @@
 #include "kernels/simd.h"
 
 #define PIECES (16 / LANES)
-#define FOR_PIECES(p) UNROLL for (size_t p = 0; (p) < PIECES; (p)++)
+#define FOR_PIECES(p) FOR_UNROLLED (p, PIECES)
 
 typedef struct
 {
@@ -87,7 +87,8 @@ f32_largest (VecF32 all)
 #else
   float largest = all[0];
 
-  UNROLL for (size_t lane = 1; lane < LANES; lane++) largest = all[lane] > largest ? all[lane] : largest;
+  FOR_UNROLLED (lane, LANES)
+    largest = all[lane] > largest ? all[lane] : largest;
   return largest;
 #endif
 }

@@ -73,24 +73,6 @@ shortlist_free (Shortlist *self)
   g_free (self);
 }
 
-/* Leaves the best centroids first in the shortlist's places, and their costs in its values. */
-static void
-rescore (const Centroids *self, Shortlist *list, const float *query, Metric metric, gsize count, guint wanted)
-{
-  const FloatKernels *floats = floats_kernels ();
-  Vectors all = self->vectors;
-
-  if (metric == METRIC_L2)
-    floats->squared_distances (query, all.values, all.dim, list->places, count, list->values);
-  else
-    {
-      floats->dots (query, all.values, all.dim, list->places, count, list->values);
-      for (gsize i = 0; i < count; i++)
-        list->values[i] = -list->values[i];
-    }
-  panel_kernels ()->sort_lowest (list->values, list->places, count, wanted, list->keys);
-}
-
 void
 centroids_search (const Centroids *self, Shortlist *list, Vectors queries, Metric metric, guint wanted,
                   guint32 *nearest, float *costs)
@@ -117,7 +99,10 @@ centroids_search (const Centroids *self, Shortlist *list, Vectors queries, Metri
                                             n_places, wanted, list->values, list->places);
 
           if (count > 1 || costs != NULL)
-            rescore (self, list, vectors_row (some, q), metric, count, wanted);
+            {
+              vectors_costs (self->vectors, metric, vectors_row (some, q), list->places, count, list->values);
+              kernels->sort_lowest (list->values, list->places, count, wanted, list->keys);
+            }
           for (guint i = 0; i < wanted; i++)
             {
               nearest[(first + q) * wanted + i] = list->places[i];

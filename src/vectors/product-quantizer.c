@@ -28,14 +28,6 @@ typedef struct
   GCancellable *cancellable;
 } Training;
 
-static int
-compare_floats (const void *a, const void *b)
-{
-  float x = *(const float *) a, y = *(const float *) b;
-
-  return (x > y) - (x < y);
-}
-
 /* On a line, k-means needs hundreds of rounds to spread out from random seeds, which crowd the middle. The
  * best levels have a density near the cube root of the data's, so halfway between the quantiles and even
  * steps is a close start. */
@@ -45,7 +37,7 @@ seed_on_line (Vectors points, guint k, guint64 seed, float *levels)
   gsize count = MIN (points.count, (gsize) 16 * k);
   g_autofree float *sorted = vectors_sample (points, count, seed);
 
-  qsort (sorted, count, sizeof *sorted, compare_floats);
+  floats_sort (sorted, count);
   for (gsize c = 0; c < k; c++)
     {
       float even = sorted[0] + (sorted[count - 1] - sorted[0]) * (float) c / (float) (k - 1);

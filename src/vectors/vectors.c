@@ -47,6 +47,30 @@ vectors_mean (Vectors vectors, float *mean)
     mean[j] = (float) (total[j] / (double) MAX (vectors.count, 1));
 }
 
+void
+vectors_costs (Vectors rows, Metric metric, const float *query, const guint32 *picks, gsize n_picks,
+               float *costs)
+{
+  const FloatKernels *kernels = floats_kernels ();
+
+  (metric == METRIC_L2 ? kernels->squared_distances : kernels->negated_dots) (query, rows.values, rows.dim,
+                                                                              picks, n_picks, costs);
+}
+
+static int
+compare_floats (const void *a, const void *b)
+{
+  float x = *(const float *) a, y = *(const float *) b;
+
+  return (x > y) - (x < y);
+}
+
+void
+floats_sort (float *values, gsize count)
+{
+  qsort (values, count, sizeof *values, compare_floats);
+}
+
 float *
 vectors_sample (Vectors vectors, gsize count, guint64 seed)
 {
@@ -89,15 +113,21 @@ take_centroid_values (Cursor *cursor, guint64 count)
 }
 
 gpointer
-aligned_zeros (gsize count, gsize size)
+aligned_memory (gsize size)
 {
-  gsize total = round_up (count * size + 1, CACHE_LINE);
+  gsize total = round_up (size + 1, CACHE_LINE);
 
   if (total < 2 * HUGE_PAGE)
-    return g_aligned_alloc0 (1, total, CACHE_LINE);
+    return g_aligned_alloc (1, total, CACHE_LINE);
 
   /* Scans that jump about a large array otherwise spend their time on page tables. */
   gpointer memory = g_aligned_alloc (divide_up (total, HUGE_PAGE), HUGE_PAGE, HUGE_PAGE);
   (void) madvise (memory, total / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-  return memset (memory, 0, total);
+  return memory;
+}
+
+gpointer
+aligned_zeros (gsize count, gsize size)
+{
+  return memset (aligned_memory (count * size), 0, count * size);
 }

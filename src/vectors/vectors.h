@@ -51,6 +51,10 @@ round_up (gsize count, gsize size)
  * this folder takes vectors that have passed. */
 gboolean vectors_check (Vectors vectors, guint64 first_row, GError **error);
 void vectors_mean (Vectors vectors, float *mean);
+/* The squared distances or negated inner products of the query and the rows that `picks` names. */
+void vectors_costs (Vectors rows, Metric metric, const float *query, const guint32 *picks, gsize n_picks,
+                    float *costs);
+void floats_sort (float *values, gsize count);
 /* A copy of `count` rows, no more than there are: one at random from each of as many equal stretches. */
 float *vectors_sample (Vectors vectors, gsize count, guint64 seed);
 /* Writes `dim` coordinates of at most COLUMN_BLOCK rows as a block of columns, filled up with zeros. */
@@ -58,7 +62,8 @@ void vectors_to_columns (Vectors rows, guint first_coordinate, guint dim, float 
 /* A copy of `count` stored floats, at least one; NULL if they are missing or no centroid can have them. */
 float *take_centroid_values (Cursor *cursor, guint64 count);
 
-/* Zeroed, and aligned to a cache line. Free it with g_aligned_free. */
+/* Aligned to a cache line. Free it with g_aligned_free. */
+gpointer aligned_memory (gsize size);
 gpointer aligned_zeros (gsize count, gsize size);
 typedef void Aligned;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Aligned, g_aligned_free)

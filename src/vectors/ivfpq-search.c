@@ -1,0 +1,315 @@
+/* The scan writes a score for every code from the table in bytes. Only the codes that can be among the best,
+ * given the table's rounding, are then summed from the table in floats, so the rounding never shows in a
+ * result. A score is an inner product, or minus half a squared distance. */
+#include "vectors/ivfpq-search.h"
+
+#include "kernels/floats.h"
+
+#include <math.h>
+#include <stdatomic.h>
+
+/* Scores gathered before the best are taken from them. */
+#define GATHERED_BLOCKS 256
+#define GATHERED ((gsize) GATHERED_BLOCKS * CODE_BLOCK)
+#define QUERIES_AT_ONCE 8
+#define TABLES_AT_ONCE 2
+/* Keeps one work item to some milliseconds. */
+#define CODE_BYTES_PER_ITEM (1 << 26)
+#define MOST_QUERIES_PER_ITEM 128
+
+/* One thread's memory. */
+struct Probing
+{
+  guint nprobe;
+  guint wanted;
+  Shortlist *coarse;
+  guint32 *probes;
+  float *probe_costs;
+  float *centred;
+  CodeTable tables[TABLES_AT_ONCE];
+
+  float *scores;
+  gsize n_blocks;
+  guint32 blocks[GATHERED_BLOCKS];
+  float bases[GATHERED_BLOCKS];
+  float largest_base;
+  guint32 *places;
+
+  /* The best so far, best first, and room for a shortlist after them. */
+  gsize n_best;
+  float *costs;
+  guint32 *rows;
+  guint64 *keys;
+  guint64 scored;
+};
+
+typedef struct
+{
+  InvertedLists *lists;
+  Search *search;
+  ProbeOptions options;
+  guint wanted;
+  gsize per_item;
+  Probing **probings; /* by worker */
+} Job;
+
+static Probing *
+probing_new (const InvertedLists *lists, guint nprobe, guint wanted)
+{
+  const CodeColumns *columns = &lists->columns;
+  Probing *self = g_new (Probing, 1);
+
+  *self = (Probing){
+    .nprobe = nprobe,
+    .wanted = wanted,
+    .coarse = shortlist_new (lists->codebooks->coarse->n_lists, (guint) columns->dim),
+    .probes = g_new (guint32, (gsize) QUERIES_AT_ONCE * nprobe),
+    .probe_costs = g_new (float, (gsize) QUERIES_AT_ONCE *nprobe),
+    .centred = g_new (float, TABLES_AT_ONCE * columns->dim),
+    .scores = aligned_memory (GATHERED * sizeof (float)),
+    .places = g_new (guint32, GATHERED + 1),
+    .costs = g_new (float, wanted + GATHERED + 1),
+    .rows = g_new (guint32, wanted + GATHERED),
+    .keys = g_new (guint64, wanted + GATHERED),
+  };
+  for (gsize t = 0; t < TABLES_AT_ONCE; t++)
+    self->tables[t] = (CodeTable){ aligned_zeros (columns->n_parts << columns->bits, sizeof (float)),
+                                   g_new (float, columns->n_parts),
+                                   aligned_zeros (round_up (columns->n_parts, 2) << columns->bits, 1) };
+  return self;
+}
+
+void
+probing_free (Probing *self)
+{
+  for (gsize t = 0; t < TABLES_AT_ONCE; t++)
+    {
+      g_aligned_free (self->tables[t].entries);
+      g_free (self->tables[t].lowest);
+      g_aligned_free (self->tables[t].bytes);
+    }
+  shortlist_free (self->coarse);
+  g_free (self->probes);
+  g_free (self->probe_costs);
+  g_free (self->centred);
+  g_aligned_free (self->scores);
+  g_free (self->places);
+  g_free (self->costs);
+  g_free (self->rows);
+  g_free (self->keys);
+  g_free (self);
+}
+
+static inline float
+table_sum (const ProductQuantizer *pq, const float *entries, const guint8 *code)
+{
+  float even = 0, odd = 0;
+
+  if (pq->bits == 8)
+    for (gsize pair = 0; pair < pq->n_parts / 2; pair++, entries += 512, code += (gsize) 2 * CODE_BLOCK)
+      {
+        even += entries[code[0]];
+        odd += entries[256 + code[CODE_BLOCK]];
+      }
+  else
+    for (gsize pair = 0; pair < pq->n_parts / 2; pair++, entries += 32, code += CODE_BLOCK)
+      {
+        even += entries[*code & 15];
+        odd += entries[16 + (*code >> 4)];
+      }
+  return (pq->n_parts % 2 != 0 ? even + entries[*code & ((1u << pq->bits) - 1)] : even) + odd;
+}
+
+/* Moves the best of the gathered scores to the best so far. */
+static void
+take_best (const Job *job, Probing *self, const CodeTable *table)
+{
+  const InvertedLists *lists = job->lists;
+  const PanelKernels *kernels = panel_kernels ();
+  const float *terms = (const float *) lists->terms.data;
+  float *costs = self->costs + self->n_best;
+  gsize count = kernels->shortlist (self->scores, NULL, table->doubt + 8 * FLT_EPSILON * self->largest_base,
+                                    self->n_blocks * CODE_BLOCK, job->wanted, costs, self->places);
+
+  for (gsize i = 0; i < count; i++)
+    {
+      gsize block = self->places[i] / CODE_BLOCK;
+      gsize place = (gsize) self->blocks[block] * CODE_BLOCK + self->places[i] % CODE_BLOCK;
+
+      self->rows[self->n_best + i] = inverted_row (lists, place);
+    }
+  for (gsize i = 0; i < count; i++)
+    {
+      gsize block = self->places[i] / CODE_BLOCK;
+      gsize place = (gsize) self->blocks[block] * CODE_BLOCK + self->places[i] % CODE_BLOCK;
+      float score =
+          self->bases[block] + table_sum (lists->codebooks->pq, table->entries, inverted_code (lists, place));
+
+      costs[i] = lists->metric == METRIC_L2 ? MAX (-2 * (score + terms[place]), 0) : -score;
+    }
+  kernels->sort_lowest (self->costs, self->rows, self->n_best + count, job->wanted, self->keys);
+  self->n_best = MIN (self->n_best + count, job->wanted);
+  self->scored += count;
+  self->n_blocks = 0;
+  self->largest_base = 0;
+}
+
+static const guint8 *
+first_codes (const InvertedLists *lists, guint32 list)
+{
+  return inverted_code (lists, inverted_place (&lists->lists[list], 0));
+}
+
+/* Scans the first `count` codes of a list. */
+static void
+scan_list (const Job *job, Probing *self, gsize query, const CodeTable *table, const InvertedList *list,
+           gsize count, float base, const guint8 *upcoming)
+{
+  const InvertedLists *lists = job->lists;
+  const Search *search = job->search;
+
+  for (gsize done = 0, some; done < count; done += some)
+    {
+      const gsize first = inverted_place (list, done);
+      float *scores = self->scores + self->n_blocks * CODE_BLOCK;
+
+      some = MIN (count - done, GATHERED - self->n_blocks * CODE_BLOCK);
+
+      gsize n_blocks = divide_up (some, CODE_BLOCK);
+      code_scan_kernels ()->scan (&lists->columns, table, inverted_code (lists, first),
+                                  lists->metric == METRIC_L2 ? (const float *) lists->terms.data + first
+                                                             : NULL,
+                                  n_blocks, base, scores, upcoming);
+      for (gsize i = some; i < n_blocks * CODE_BLOCK; i++)
+        scores[i] = NO_SCORE;
+      for (gsize i = 0; search->admits != NULL && i < some; i++)
+        if (!search->admits (query, inverted_row (lists, first + i), search->data))
+          scores[i] = NO_SCORE;
+      for (gsize b = 0; b < n_blocks; b++)
+        {
+          self->blocks[self->n_blocks + b] = (guint32) (first / CODE_BLOCK + b);
+          self->bases[self->n_blocks + b] = base;
+        }
+      self->n_blocks += n_blocks;
+      self->largest_base = MAX (self->largest_base, fabsf (base));
+      if (self->n_blocks == GATHERED_BLOCKS)
+        take_best (job, self, table);
+    }
+}
+
+static void
+search_one (const Job *job, Probing *self, gsize query, const CodeTable *table, const guint32 *probes,
+            const float *probe_costs)
+{
+  const InvertedLists *lists = job->lists;
+  const Codebooks *books = lists->codebooks;
+  Search *search = job->search;
+  const float *vector = vectors_row (search->queries, query);
+  const float to_score = search->metric == METRIC_L2 ? -0.5f : -1;
+  guint64 left = job->options.max_codes > 0 ? job->options.max_codes : G_MAXUINT64;
+  float mean_cost = 0;
+
+  if (!books->residual)
+    vectors_costs ((Vectors){ books->coarse->top->mean, 1, books->coarse->dim }, search->metric, vector,
+                   &(guint32){ 0 }, 1, &mean_cost);
+  self->n_best = 0;
+  for (guint p = 0; p < job->options.nprobe && left > 0; p++)
+    {
+      const InvertedList *list = &lists->lists[probes[p]];
+      gsize count = MIN (list->size, left);
+
+      if (count > 0)
+        scan_list (job, self, query, table, list, count,
+                   to_score * (books->residual ? probe_costs[p] : mean_cost),
+                   first_codes (lists, probes[MIN (p + 1, job->options.nprobe - 1)]));
+      left -= count;
+    }
+  if (self->n_blocks > 0)
+    take_best (job, self, table);
+  if (job->options.n_reranked > 0)
+    {
+      vectors_costs (job->options.rows, search->metric, vector, self->rows, self->n_best, self->costs);
+      panel_kernels ()->sort_lowest (self->costs, self->rows, self->n_best, search->k, self->keys);
+    }
+
+  guint found = (guint) MIN (self->n_best, search->k);
+  for (guint rank = 0; rank < found; rank++)
+    search_put (search, query, rank, self->rows[rank], self->costs[rank]);
+  search_put_missing (search, query, found);
+}
+
+static void
+make_tables (const InvertedLists *lists, Probing *self, Vectors queries)
+{
+  const float *mean = lists->codebooks->coarse->top->mean;
+
+  memcpy (self->centred, queries.values, queries.count * queries.dim * sizeof (float));
+  for (gsize q = 0; q < queries.count && lists->metric == METRIC_L2; q++)
+    floats_kernels ()->add_scaled (self->centred + q * queries.dim, mean, -1, queries.dim);
+  code_scan_kernels ()->make_tables (&lists->columns, self->centred, queries.count, self->tables);
+}
+
+static Probing *
+take_probing (const Job *job)
+{
+  Probing *spare = atomic_exchange (&job->lists->spare, NULL);
+
+  if (spare != NULL && spare->nprobe >= job->options.nprobe && spare->wanted >= job->wanted)
+    return spare;
+  if (spare != NULL)
+    probing_free (spare);
+  return probing_new (job->lists, job->options.nprobe, job->wanted);
+}
+
+static gboolean
+search_item (gsize item, guint worker, gpointer data, GError **error)
+{
+  const Job *job = data;
+  const gsize nprobe = job->options.nprobe, start = item * job->per_item;
+  Vectors queries = vectors_slice (job->search->queries, start, job->per_item);
+  Probing *self = job->probings[worker] != NULL ? job->probings[worker] : take_probing (job);
+
+  job->probings[worker] = self;
+  self->scored = 0;
+  for (gsize q = 0; q < queries.count; q++)
+    {
+      gsize at = q % QUERIES_AT_ONCE * nprobe;
+
+      if (at == 0)
+        centroids_search (job->lists->codebooks->coarse->top, self->coarse,
+                          vectors_slice (queries, q, QUERIES_AT_ONCE), job->search->metric,
+                          job->options.nprobe, self->probes, self->probe_costs);
+      if (q % TABLES_AT_ONCE == 0)
+        make_tables (job->lists, self, vectors_slice (queries, q, TABLES_AT_ONCE));
+      search_one (job, self, start + q, &self->tables[q % TABLES_AT_ONCE], self->probes + at,
+                  self->probe_costs + at);
+    }
+  job->search->scored += self->scored;
+  return TRUE;
+}
+
+gboolean
+ivfpq_search (InvertedLists *lists, Search *search, const ProbeOptions *options, const Workers *workers,
+              GError **error)
+{
+  const guint n_lists = lists->codebooks->coarse->n_lists;
+  Job job = { lists, search, *options };
+
+  job.options.nprobe = MIN (options->nprobe, n_lists);
+  job.wanted = (guint) MIN (MAX (search->k, options->n_reranked), lists->n_blocks * CODE_BLOCK + 1);
+
+  gsize bytes_per_query = (lists->codes.size / n_lists + 1) * job.options.nprobe + (gsize) 1024 * job.wanted
+                          + (gsize) (n_lists + 1024) * search->queries.dim;
+  job.per_item =
+      round_up (CLAMP (CODE_BYTES_PER_ITEM / bytes_per_query, 1, MOST_QUERIES_PER_ITEM), TABLES_AT_ONCE);
+
+  gsize n_items = divide_up (search->queries.count, job.per_item),
+        n_workers = MIN (workers->threads, n_items);
+  g_autofree Probing **probings = job.probings = g_new0 (Probing *, n_workers);
+  gboolean done = parallel_for (workers, n_items, search_item, &job, error);
+
+  for (gsize w = 0; w < n_workers; w++)
+    if (probings[w] != NULL && (probings[w] = atomic_exchange (&lists->spare, probings[w])) != NULL)
+      probing_free (probings[w]);
+  return done;
+}

@@ -1,0 +1,356 @@
+#include "vectors/vector-index.h"
+
+#include "base/fail.h"
+#include "vectors/exact-search.h"
+#include "vectors/ivfpq-search.h"
+
+#define SAMPLES_PER_CENTROID 192
+/* An index trains itself at this many vectors a centroid. */
+#define LEAST_PER_CENTROID 32
+#define ITERATIONS 12
+/* A sketch is fitted again when the index has grown this many times. */
+#define GROWTH_PER_FIT 4
+/* Fewer rows are scanned faster than a query is sketched. */
+#define LEAST_SKETCHED 128
+
+static gboolean
+check_settings (const VectorIndexSettings *settings, GError **error)
+{
+  if (settings->dim < 1 || settings->dim > VECTORS_MAX_DIM)
+    return FAIL (error, LIMIT, "Vectors can have from 1 to %d dimensions, not %u", VECTORS_MAX_DIM,
+                 settings->dim);
+  if (settings->kind == VECTOR_INDEX_EXACT)
+    return TRUE;
+  if (settings->bits != 0 && settings->bits != 4 && settings->bits != 8)
+    return FAIL (error, INVALID_ARGUMENT, "Codes can have 4 or 8 bits a part, not %u", settings->bits);
+  if (settings->n_parts > MIN (settings->dim, CODE_MAX_PARTS))
+    return FAIL (error, INVALID_ARGUMENT, "Vectors of %u dimensions can be cut into at most %u parts, not %u",
+                 settings->dim, MIN (settings->dim, CODE_MAX_PARTS), settings->n_parts);
+  if (settings->n_lists > COARSE_MAX_LISTS)
+    return FAIL (error, LIMIT, "An index can have at most %u lists, not %u", COARSE_MAX_LISTS,
+                 settings->n_lists);
+  return TRUE;
+}
+
+VectorIndex *
+vector_index_new (const VectorIndexSettings *settings, GError **error)
+{
+  if (!check_settings (settings, error))
+    return NULL;
+
+  VectorIndex *self = g_new0 (VectorIndex, 1);
+  self->settings = settings->kind == VECTOR_INDEX_IVFPQ
+                       ? *settings
+                       : (VectorIndexSettings){ settings->kind, settings->metric, settings->dim };
+  return self;
+}
+
+void
+vector_index_free (VectorIndex *self)
+{
+  column_clear (&self->ids);
+  column_clear (&self->values);
+  g_clear_pointer (&self->sketch, sketch_free);
+  g_clear_pointer (&self->lists, inverted_lists_free);
+  g_free (self);
+}
+
+/* A byte for every four dimensions, and fewer for long vectors. Parts of equal width, which FAISS needs, are
+ * worth up to half of that. */
+static guint
+suitable_parts (guint dim, guint bits)
+{
+  guint most = CLAMP (MIN (dim / 4, MAX (64, dim / 16)) * (8 / bits), 1, MIN (dim, CODE_MAX_PARTS));
+
+  for (guint n_parts = most; 2 * n_parts >= most; n_parts--)
+    if (dim % n_parts == 0)
+      return n_parts;
+  return most;
+}
+
+static CodebookOptions
+suitable_options (const VectorIndexSettings *settings, gsize expected, gsize n_samples)
+{
+  CodebookOptions options = { settings->n_lists,  FALSE,
+                              settings->n_parts,  settings->bits != 0 ? settings->bits : 8,
+                              settings->residual, ITERATIONS };
+
+  /* The power of two nearest to the square root of the count. */
+  if (options.n_lists == 0)
+    options.n_lists = (guint) MIN ((gsize) 1 << g_bit_storage (expected) / 2, MAX (n_samples / 4, 1));
+  if (options.n_parts == 0)
+    options.n_parts = suitable_parts (settings->dim, options.bits);
+  return options;
+}
+
+static gsize
+most_centroids (const CodebookOptions *options)
+{
+  return MAX (options->n_lists, 1u << options->bits);
+}
+
+gsize
+vector_index_samples_wanted (const VectorIndex *self, gsize expected)
+{
+  CodebookOptions options = suitable_options (&self->settings, expected, expected);
+
+  return self->settings.kind == VECTOR_INDEX_IVFPQ
+             ? MIN (expected, SAMPLES_PER_CENTROID * most_centroids (&options))
+             : 0;
+}
+
+static gboolean
+check_vectors (const VectorIndex *self, Vectors vectors, GError **error)
+{
+  if (vectors.dim != self->settings.dim)
+    return FAIL (error, INCOMPATIBLE, "The vectors have %u dimensions, but the index has %u", vectors.dim,
+                 self->settings.dim);
+  return vectors_check (vectors, 0, error);
+}
+
+void
+vector_index_set_lists (VectorIndex *self, InvertedLists *lists)
+{
+  VectorIndexSettings *settings = &self->settings;
+
+  self->lists = lists;
+  settings->n_lists = lists->codebooks->coarse->n_lists;
+  settings->n_parts = lists->codebooks->pq->n_parts;
+  settings->bits = lists->codebooks->pq->bits;
+  settings->residual = lists->codebooks->residual;
+  if (settings->nprobe == 0)
+    settings->nprobe = MIN (CLAMP (settings->n_lists / 32, 16, 128), settings->n_lists);
+  g_clear_pointer (&self->sketch, sketch_free);
+  if (!settings->keeps_vectors)
+    column_clear (&self->values);
+}
+
+/* Trains, and codes the rows that the index holds and then `more`. */
+static gboolean
+train_and_code (VectorIndex *self, Vectors samples, gsize expected, Vectors more, const Workers *workers,
+                GError **error)
+{
+  CodebookOptions options = suitable_options (&self->settings, expected, samples.count);
+  gsize wanted = SAMPLES_PER_CENTROID * most_centroids (&options);
+  g_autofree float *fewer = NULL;
+
+  if (samples.count < most_centroids (&options))
+    return TRUE;
+  if (samples.count > wanted)
+    samples = (Vectors){ fewer = vectors_sample (samples, wanted, 0), wanted, samples.dim };
+
+  Codebooks *codebooks = codebooks_train (samples, &options, workers, error);
+  if (codebooks == NULL)
+    return FALSE;
+
+  g_autoptr (InvertedLists) lists = inverted_lists_new_take (codebooks, self->settings.metric);
+  if (!inverted_lists_add (lists, vector_index_values (self), 0, workers, error)
+      || !inverted_lists_add (lists, more, self->count, workers, error))
+    return FALSE;
+  vector_index_set_lists (self, g_steal_pointer (&lists));
+  return TRUE;
+}
+
+gboolean
+vector_index_train (VectorIndex *self, Vectors samples, gsize expected, const Workers *workers,
+                    GError **error)
+{
+  if (!check_vectors (self, samples, error))
+    return FALSE;
+  if (self->lists != NULL)
+    return FAIL (error, INVALID_ARGUMENT, "The index is trained already; make a new one to train again");
+  return self->settings.kind == VECTOR_INDEX_EXACT
+         || train_and_code (self, samples, expected > 0 ? expected : MAX (samples.count, self->count),
+                            (Vectors){ .dim = samples.dim }, workers, error);
+}
+
+static gsize
+row_size (const VectorIndex *self)
+{
+  return self->settings.dim * sizeof (float);
+}
+
+void
+vector_index_reserve (VectorIndex *self, gsize count)
+{
+  if (self->settings.kind == VECTOR_INDEX_EXACT || self->settings.keeps_vectors)
+    column_reserve (&self->values, count * row_size (self));
+}
+
+static gboolean
+append_values (VectorIndex *self, Vectors vectors, GCancellable *cancellable, GError **error)
+{
+  const gsize run = divide_up (1 << 24, row_size (self));
+
+  column_reserve (&self->values, self->values.size + vectors.count * row_size (self));
+  for (gsize first = 0; first < vectors.count; first += run)
+    {
+      if (g_cancellable_set_error_if_cancelled (cancellable, error))
+        return FALSE;
+      column_append (&self->values, vectors_row (vectors, first),
+                     MIN (run, vectors.count - first) * row_size (self));
+    }
+  return TRUE;
+}
+
+/* `all` are the rows that the index holds, and then the new ones. */
+static gboolean
+extend_sketch (VectorIndex *self, Vectors all, const Workers *workers, GError **error)
+{
+  if (self->sketch != NULL && all.count / GROWTH_PER_FIT < self->sketch->fitted_count)
+    return sketch_add (self->sketch, vectors_slice (all, self->count, all.count), workers, error);
+  if (all.count < LEAST_SKETCHED)
+    return TRUE;
+
+  g_autoptr (Sketch) sketch = sketch_fit (all, self->settings.metric, workers->cancellable, error);
+  if (sketch == NULL || !sketch_add (sketch, all, workers, error))
+    return FALSE;
+  g_clear_pointer (&self->sketch, sketch_free);
+  self->sketch = g_steal_pointer (&sketch);
+  return TRUE;
+}
+
+static gboolean
+add_rows (VectorIndex *self, Vectors vectors, const Workers *workers, GError **error)
+{
+  const gsize total = self->count + vectors.count;
+  CodebookOptions options = suitable_options (&self->settings, total, total);
+  gboolean trains = self->settings.kind == VECTOR_INDEX_IVFPQ && self->lists == NULL
+                    && total >= LEAST_PER_CENTROID * MAX (most_centroids (&options), 256);
+  Vectors all = vectors;
+
+  if (vector_index_has_values (self) && (!trains || self->count > 0 || self->settings.keeps_vectors))
+    {
+      if (!append_values (self, vectors, workers->cancellable, error))
+        return FALSE;
+      all = (Vectors){ (const float *) self->values.data, total, vectors.dim };
+    }
+  if (trains)
+    return train_and_code (self, all, total, vectors, workers, error);
+  if (self->lists != NULL)
+    return inverted_lists_add (self->lists, vectors, self->count, workers, error);
+  return extend_sketch (self, all, workers, error);
+}
+
+static void
+spell_out_ids (VectorIndex *self)
+{
+  for (gint64 row = (gint64) (self->ids.size / sizeof row); row < (gint64) self->count; row++)
+    column_append (&self->ids, &row, sizeof row);
+}
+
+gboolean
+vector_index_add (VectorIndex *self, Vectors vectors, const Workers *workers, GError **error)
+{
+  const gsize size_before = self->values.size;
+
+  if (vectors.count > VECTOR_INDEX_MAX_COUNT - self->count
+      || self->next_id > G_MAXINT64 - (gint64) vectors.count)
+    return FAIL (error, LIMIT, "An index holds at most %d vectors, with ids below 2^63",
+                 VECTOR_INDEX_MAX_COUNT);
+  if (!check_vectors (self, vectors, error))
+    return FALSE;
+  if (vectors.count == 0)
+    return TRUE;
+  if (!add_rows (self, vectors, workers, error))
+    {
+      self->values.size = size_before;
+      return FALSE;
+    }
+  if (self->ids.size > 0 || self->next_id != (gint64) self->count)
+    {
+      spell_out_ids (self);
+      for (gint64 id = self->next_id; id < self->next_id + (gint64) vectors.count; id++)
+        column_append (&self->ids, &id, sizeof id);
+    }
+  self->count += vectors.count;
+  self->next_id += (gint64) vectors.count;
+  return TRUE;
+}
+
+/* A bit for each row, set if the row has one of the ids. */
+static guint8 *
+mark_rows (const VectorIndex *self, const gint64 *ids, gsize n_ids)
+{
+  guint8 *marks = g_malloc0 (self->count / 8 + 1);
+
+  for (gsize i = 0; i < n_ids; i++)
+    {
+      gsize row = self->ids.size > 0 ? 0 : (gsize) ids[i];
+
+      for (gsize end = self->ids.size / sizeof (gint64), middle; row < end;)
+        if (vector_index_id (self, middle = (row + end) / 2) < ids[i])
+          row = middle + 1;
+        else
+          end = middle;
+      for (; row < self->count && vector_index_id (self, row) == ids[i]; row++)
+        marks[row / 8] |= (guint8) (1 << row % 8);
+    }
+  return marks;
+}
+
+static gboolean
+is_marked (gsize query, guint32 row, gpointer marks)
+{
+  return ((const guint8 *) marks)[row / 8] >> row % 8 & 1;
+}
+
+static gboolean
+is_unmarked (gsize query, guint32 row, gpointer marks)
+{
+  return !is_marked (query, row, marks);
+}
+
+gsize
+vector_index_remove (VectorIndex *self, const gint64 *ids, gsize n_ids)
+{
+  g_autofree guint8 *marks = mark_rows (self, ids, n_ids);
+  g_autofree guint32 *new_rows = g_new (guint32, self->count);
+  guint32 kept = 0;
+
+  for (guint32 row = 0; row < self->count; row++)
+    new_rows[row] = is_marked (0, row, marks) ? ROW_REMOVED : kept++;
+
+  gsize removed = self->count - kept;
+  if (removed == 0)
+    return 0;
+  spell_out_ids (self);
+  column_renumber (&self->ids, sizeof (gint64), new_rows);
+  column_renumber (&self->values, row_size (self), new_rows);
+  if (self->sketch != NULL)
+    sketch_renumber (self->sketch, new_rows);
+  if (self->lists != NULL)
+    inverted_lists_renumber (self->lists, new_rows);
+  self->count = kept;
+  return removed;
+}
+
+gboolean
+vector_index_search (const VectorIndex *self, Vectors queries, const VectorQuery *options,
+                     const Workers *workers, gint64 *ids, float *distances, guint64 *scored, GError **error)
+{
+  if (options->k == 0)
+    return FAIL (error, INVALID_ARGUMENT, "k must be at least 1");
+  if ((options->rerank > 0 || options->full_scan) && !vector_index_has_values (self))
+    return FAIL (error, INVALID_ARGUMENT, "%s needs an index that was made to keep its vectors",
+                 options->full_scan ? "A full scan" : "Re-ranking");
+  if (!check_vectors (self, queries, error))
+    return FALSE;
+
+  g_autofree guint8 *marks = options->filtered ? mark_rows (self, options->filter, options->n_filter) : NULL;
+  Search search = { queries, self->settings.metric, options->k, .data = marks, ids, distances };
+  ProbeOptions probes = { options->nprobe > 0 ? options->nprobe : self->settings.nprobe, options->max_codes,
+                          options->rerank, vector_index_values (self) };
+
+  if (marks != NULL)
+    search.admits = options->excludes ? is_unmarked : is_marked;
+  if (self->lists != NULL && !options->full_scan
+          ? !ivfpq_search (self->lists, &search, &probes, workers, error)
+          : !exact_search (probes.rows, options->full_scan ? NULL : self->sketch, &search, workers, error))
+    return FALSE;
+  for (gsize i = 0; self->ids.size > 0 && i < queries.count * options->k; i++)
+    ids[i] = ids[i] >= 0 ? vector_index_id (self, (gsize) ids[i]) : -1;
+  if (scored != NULL)
+    *scored = search.scored;
+  return TRUE;
+}
