@@ -1,4 +1,4 @@
-formats_deps = [pairs_dep, store_dep, features_dep, dependency('json-glib-1.0'), dependency('sqlite3')]
+formats_deps = [pairs_dep, store_dep, features_dep, vectors_dep, dependency('json-glib-1.0'), dependency('sqlite3')]
 
 formats_sources = files(
   'colmap-database.c',
@@ -6,6 +6,8 @@ formats_sources = files(
   'colmap-matcher.c',
   'colmap-pairs.c',
   'colmap-program.c',
+  'faiss-read.c',
+  'faiss-write.c',
   'folder.c',
   'hloc.c',
   'json.c',
@@ -20,6 +22,7 @@ formats_sources = files(
   'text-file.c',
   'text-writer.c',
   'typed-pairs.c',
+  'vector-file.c',
 )
 
 report_folder = meson.project_source_root() / 'data' / 'report'

@@ -3,6 +3,7 @@
 const Method *const all_methods[] = {
   &sift_ivfpq_method,
   &orb_lsh_method,
+  &global_exact_method,
   NULL,
 };
 

@@ -15,6 +15,8 @@ typedef struct
 /* `bytes` must be aligned for what it holds. */
 Column column_view (GBytes *bytes);
 void column_clear (Column *column);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Column, column_clear)
+
 /* Makes the column writable, with room for `capacity` bytes. */
 void column_reserve (Column *column, gsize capacity);
 /* Makes the column writable. New bytes are zero. */

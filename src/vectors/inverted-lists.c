@@ -25,7 +25,7 @@ inverted_lists_new_take (Codebooks *codebooks, Metric metric)
               vectors_row (centroids, c)[j] - (codebooks->residual ? 0 : mean[at]);
     }
   self->codebooks = codebooks;
-  self->metric = metric;
+  self->metric = self->probe_metric = metric;
   self->columns = (CodeColumns){ pq->dim, pq->n_parts, pq->bits, starts, columns };
   self->lists = g_new0 (InvertedList, codebooks->coarse->n_lists);
   return self;

@@ -25,6 +25,7 @@ typedef struct
 {
   Codebooks *codebooks;
   Metric metric;
+  Metric probe_metric; /* that picks the lists; a file from FAISS may set another */
   CodeColumns columns;
   InvertedList *lists;
   gsize n_blocks;

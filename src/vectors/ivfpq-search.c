@@ -199,7 +199,7 @@ scan_list (const Job *job, Probing *self, gsize query, const CodeTable *table, c
 
 static void
 search_one (const Job *job, Probing *self, gsize query, const CodeTable *table, const guint32 *probes,
-            const float *probe_costs)
+            float *probe_costs)
 {
   const InvertedLists *lists = job->lists;
   const Codebooks *books = lists->codebooks;
@@ -212,6 +212,9 @@ search_one (const Job *job, Probing *self, gsize query, const CodeTable *table, 
   if (!books->residual)
     vectors_costs ((Vectors){ books->coarse->top->mean, 1, books->coarse->dim }, search->metric, vector,
                    &(guint32){ 0 }, 1, &mean_cost);
+  else if (lists->probe_metric != search->metric)
+    vectors_costs (books->coarse->top->vectors, search->metric, vector, probes, job->options.nprobe,
+                   probe_costs);
   self->n_best = 0;
   for (guint p = 0; p < job->options.nprobe && left > 0; p++)
     {
@@ -277,7 +280,7 @@ search_item (gsize item, guint worker, gpointer data, GError **error)
 
       if (at == 0)
         centroids_search (job->lists->codebooks->coarse->top, self->coarse,
-                          vectors_slice (queries, q, QUERIES_AT_ONCE), job->search->metric,
+                          vectors_slice (queries, q, QUERIES_AT_ONCE), job->lists->probe_metric,
                           job->options.nprobe, self->probes, self->probe_costs);
       if (q % TABLES_AT_ONCE == 0)
         make_tables (job->lists, self, vectors_slice (queries, q, TABLES_AT_ONCE));

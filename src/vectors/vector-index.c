@@ -13,8 +13,15 @@
 /* Fewer rows are scanned faster than a query is sketched. */
 #define LEAST_SKETCHED 128
 
-static gboolean
-check_settings (const VectorIndexSettings *settings, GError **error)
+/* The centroids take at most 2 GiB. */
+static guint
+most_lists (guint dim)
+{
+  return MIN (COARSE_MAX_LISTS, (1u << 29) / dim);
+}
+
+gboolean
+vector_index_check_settings (const VectorIndexSettings *settings, GError **error)
 {
   if (settings->dim < 1 || settings->dim > VECTORS_MAX_DIM)
     return FAIL (error, LIMIT, "Vectors can have from 1 to %d dimensions, not %u", VECTORS_MAX_DIM,
@@ -26,16 +33,16 @@ check_settings (const VectorIndexSettings *settings, GError **error)
   if (settings->n_parts > MIN (settings->dim, CODE_MAX_PARTS))
     return FAIL (error, INVALID_ARGUMENT, "Vectors of %u dimensions can be cut into at most %u parts, not %u",
                  settings->dim, MIN (settings->dim, CODE_MAX_PARTS), settings->n_parts);
-  if (settings->n_lists > COARSE_MAX_LISTS)
-    return FAIL (error, LIMIT, "An index can have at most %u lists, not %u", COARSE_MAX_LISTS,
-                 settings->n_lists);
+  if (settings->n_lists > most_lists (settings->dim))
+    return FAIL (error, LIMIT, "An index of %u dimensions can have at most %u lists, not %u", settings->dim,
+                 most_lists (settings->dim), settings->n_lists);
   return TRUE;
 }
 
 VectorIndex *
 vector_index_new (const VectorIndexSettings *settings, GError **error)
 {
-  if (!check_settings (settings, error))
+  if (!vector_index_check_settings (settings, error))
     return NULL;
 
   VectorIndex *self = g_new0 (VectorIndex, 1);
@@ -77,7 +84,8 @@ suitable_options (const VectorIndexSettings *settings, gsize expected, gsize n_s
 
   /* The power of two nearest to the square root of the count. */
   if (options.n_lists == 0)
-    options.n_lists = (guint) MIN ((gsize) 1 << g_bit_storage (expected) / 2, MAX (n_samples / 4, 1));
+    options.n_lists = (guint) MIN ((gsize) 1 << g_bit_storage (expected) / 2,
+                                   CLAMP (n_samples / 4, 1, most_lists (settings->dim)));
   if (options.n_parts == 0)
     options.n_parts = suitable_parts (settings->dim, options.bits);
   return options;

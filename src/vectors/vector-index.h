@@ -40,6 +40,7 @@ typedef struct
   InvertedLists *lists;
 } VectorIndex;
 
+gboolean vector_index_check_settings (const VectorIndexSettings *settings, GError **error);
 VectorIndex *vector_index_new (const VectorIndexSettings *settings, GError **error);
 void vector_index_free (VectorIndex *index);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (VectorIndex, vector_index_free)

@@ -1,7 +1,6 @@
 #include "vectors/vectors.h"
 
 #include "base/fail.h"
-#include "base/random.h"
 #include "kernels/floats.h"
 
 #include <math.h>
@@ -71,6 +70,14 @@ floats_sort (float *values, gsize count)
   qsort (values, count, sizeof *values, compare_floats);
 }
 
+gsize
+sample_row (Random *random, gsize i, gsize count, gsize total)
+{
+  gsize first = i * total / count, end = (i + 1) * total / count;
+
+  return first + random_below (random, (guint32) (end - first));
+}
+
 float *
 vectors_sample (Vectors vectors, gsize count, guint64 seed)
 {
@@ -79,13 +86,8 @@ vectors_sample (Vectors vectors, gsize count, guint64 seed)
 
   g_assert (count <= vectors.count);
   for (gsize i = 0; i < count; i++)
-    {
-      gsize first = i * vectors.count / count, end = (i + 1) * vectors.count / count;
-
-      memcpy (sample + i * vectors.dim,
-              vectors_row (vectors, first + random_below (&random, (guint32) (end - first))),
-              vectors.dim * sizeof *sample);
-    }
+    memcpy (sample + i * vectors.dim, vectors_row (vectors, sample_row (&random, i, count, vectors.count)),
+            vectors.dim * sizeof *sample);
   return sample;
 }
 

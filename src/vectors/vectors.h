@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/bytes.h"
+#include "base/random.h"
 
 #define VECTORS_MAX_DIM 65536
 /* Sums of squares of such values stay finite in floats. */
@@ -55,7 +56,9 @@ void vectors_mean (Vectors vectors, float *mean);
 void vectors_costs (Vectors rows, Metric metric, const float *query, const guint32 *picks, gsize n_picks,
                     float *costs);
 void floats_sort (float *values, gsize count);
-/* A copy of `count` rows, no more than there are: one at random from each of as many equal stretches. */
+/* Sample i of `count` among `total` rows, which are no fewer: one at random from its own stretch of them. */
+gsize sample_row (Random *random, gsize i, gsize count, gsize total);
+/* A copy of `count` such rows. */
 float *vectors_sample (Vectors vectors, gsize count, guint64 seed);
 /* Writes `dim` coordinates of at most COLUMN_BLOCK rows as a block of columns, filled up with zeros. */
 void vectors_to_columns (Vectors rows, guint first_coordinate, guint dim, float *columns);
