@@ -87,7 +87,7 @@ static void
 call_step (Call *call)
 {
   call->result = task_graph_task_step (call->node->task, call->step, call->cancellable, &call->error);
-  if (call->result == TASK_GRAPH_STEP_RESULT_MORE)
+  if (call->result != TASK_GRAPH_STEP_RESULT_FAILED)
     call->checkpoint = task_graph_task_checkpoint (call->node->task);
 }
 

@@ -15,8 +15,9 @@
 /* The file is rewritten when it has doubled and grown by this much: more means fewer syncs, slower reading.
  */
 #define SLACK_BYTES (256 << 10)
-/* Older jobs are deleted unless they are running. */
-#define KEPT_JOBS 32
+/* A job is deleted when this many have changed since, unless it is running. */
+#define KEPT_COMPLETED_JOBS 32
+#define KEPT_UNFINISHED_JOBS 256
 
 struct JobLog
 {
@@ -127,12 +128,12 @@ delete_old_jobs (const char *folder)
 {
   g_autoptr (GPtrArray) ids = list_job_ids (folder, NULL);
 
-  for (guint i = KEPT_JOBS; ids != NULL && i < ids->len; i++)
+  for (guint i = KEPT_COMPLETED_JOBS; ids != NULL && i < ids->len; i++)
     {
       g_autofree char *path = job_path (folder, ids->pdata[i], JOB_SUFFIX);
       g_auto (JobFile) file = { 0 };
 
-      if (job_file_read (&file, path, NULL))
+      if (job_file_read (&file, path, NULL) && (i >= KEPT_UNFINISHED_JOBS || job_file_is_completed (&file)))
         inbox_delete_job (folder, ids->pdata[i], NULL);
     }
 }
@@ -321,5 +322,6 @@ job_log_flush (JobLog *log, GError **error)
 void
 job_log_obey_requests (JobLog *log)
 {
-  inbox_obey (log->inbox, &log->inbox_offset, log->graph);
+  if (log->inbox >= 0)
+    inbox_obey (log->inbox, &log->inbox_offset, log->graph);
 }

@@ -149,6 +149,21 @@ cancel_graph (GCancellable *cancellable, TaskGraphGraph *graph)
   graph_apply_action (graph, NULL, TASK_GRAPH_ACTION_CANCEL);
 }
 
+/* A journal that cannot be written is no reason to refuse the work; a job that is another's is. */
+static gboolean
+open_log (Run *run)
+{
+  if (run->log == NULL || job_log_open (run->log, &run->error))
+    return TRUE;
+  if (run->error->domain == TASK_GRAPH_ERROR)
+    return FALSE;
+
+  run_warn_of_lost_log (run, run->error);
+  g_clear_error (&run->error);
+  job_log_close (run->log);
+  return TRUE;
+}
+
 void *
 keep_run (void *data)
 {
@@ -156,7 +171,8 @@ keep_run (void *data)
   GCancellable *cancellable = g_task_get_cancellable (run->result);
 
   set_capacity (run);
-  if (run->log == NULL || job_log_open (run->log, &run->error))
+  gboolean opened = open_log (run);
+  if (opened)
     {
       gulong handler = cancellable != NULL
                            ? g_cancellable_connect (cancellable, G_CALLBACK (cancel_graph), run->graph, NULL)
@@ -170,7 +186,7 @@ keep_run (void *data)
     job_log_close (run->log);
 
   MONITOR_HOLD ();
-  run->graph->has_run = TRUE;
+  run->graph->has_run = run->graph->has_run || opened;
   run_set_stage (run, RUN_OVER);
   return NULL;
 }

@@ -40,6 +40,11 @@ innermost (PlacedJson *json)
 static void
 on_start (JsonParser *parser, PlacedJson *json)
 {
+  /* JSON-GLib would let a second document replace the first. */
+  if (json->open->len == 0 && g_hash_table_size (json->lines) > 0 && json->repeat == NULL)
+    g_set_error (&json->repeat, TASK_GRAPH_ERROR, TASK_GRAPH_ERROR_INVALID,
+                 "%s:%u: Text follows the end of the document", json->name,
+                 json_parser_get_current_line (parser));
   g_array_append_vals (json->open, &(Opening){ json_parser_get_current_line (parser), 0 }, 1);
 }
 

@@ -71,16 +71,21 @@ run_set_stage (Run *run, RunStage stage)
 }
 
 void
-run_flush_log (Run *run)
+run_warn_of_lost_log (Run *run, const GError *error)
 {
-  g_autoptr (GError) error = NULL;
-
-  if (run->log == NULL || job_log_flush (run->log, &error))
-    return;
 
   g_autofree char *message = g_strdup_printf ("%s. The work goes on without a journal", error->message);
   MONITOR_HOLD ();
   run_note_warning (run, NULL, message);
+}
+
+void
+run_flush_log (Run *run)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (run->log != NULL && !job_log_flush (run->log, &error))
+    run_warn_of_lost_log (run, error);
 }
 
 /* Returns the stage that the announced changes led up to. */

@@ -47,6 +47,7 @@ void run_enqueue_if_ready (Run *run, TaskGraphNode *node);
 
 /* Without it. */
 void run_flush_log (Run *run);
+void run_warn_of_lost_log (Run *run, const GError *error);
 /* The keeper thread's function. */
 void *keep_run (void *data);
 

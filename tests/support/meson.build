@@ -1,4 +1,7 @@
 support_dep = declare_dependency(
+  link_whole: get_option('b_sanitize') != 'thread' ? [] : static_library('glib-for-tsan', 'glib-for-tsan.c',
+    dependencies: gio_dep,
+  ),
   link_with: static_library('support',
     'run.c',
     'scratch.c',

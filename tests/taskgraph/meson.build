@@ -1,6 +1,15 @@
-probe_deps = [taskgraph_dep, base_dep]
+probe_dep = declare_dependency(
+  link_with: static_library('probe-task', 'probe-task.c',
+    include_directories: tests_include,
+    dependencies: taskgraph_dep,
+  ),
+  dependencies: [taskgraph_dep, base_dep],
+)
 
 unit_tests += [
-  ['scheduler', files('test-scheduler.c', 'probe-task.c'), probe_deps],
+  ['budget', files('test-budget.c', '../../src/taskgraph/budget.c'), [base_dep]],
+  ['journal', files('test-journal.c'), [probe_dep]],
+  ['pipeline', files('test-pipeline.c'), [probe_dep]],
+  ['scheduler', files('test-scheduler.c'), [probe_dep]],
 ]
-thread_tests += ['scheduler']
+thread_tests += ['journal', 'scheduler']

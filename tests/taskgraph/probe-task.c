@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
-G_DEFINE_FINAL_TYPE_WITH_CODE (ProbeTask, probe_task, TASK_GRAPH_TYPE_BATCH_TASK,
-                               task_graph_register_kind (g_define_type_id, "test.probe", 1, "Probe", 0, NULL))
+G_DEFINE_TYPE_WITH_CODE (ProbeTask, probe_task, TASK_GRAPH_TYPE_BATCH_TASK,
+                         task_graph_register_kind (g_define_type_id, "test.probe", 1, "Probe", 0, NULL))
 
 enum
 {
