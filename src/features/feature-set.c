@@ -7,6 +7,10 @@
 #define FIELD_STEPS 65535.0f
 /* The angle gives its lowest bit to the polarity. */
 #define ANGLE_STEPS 32768
+#define COARSE_STEP 8
+#define COARSE_BITS (15 * COARSE_STEP)
+/* Stored in place of DESCRIPTOR_BYTES when each byte holds two coarse values, the first in its low half. */
+#define STORED_COARSE 4
 
 static gsize
 row_size (DescriptorType type, guint dimension)
@@ -62,6 +66,44 @@ feature_set_select (const FeatureSet *set, const guint32 *rows, guint count)
   return chosen;
 }
 
+void
+feature_set_coarsen (FeatureSet *set)
+{
+  guint8 *values = set->descriptors;
+
+  for (gsize i = 0, size = (gsize) set->count * set->dimension; i < size; i++)
+    values[i] = (guint8) (MIN (values[i], COARSE_BITS) + COARSE_STEP / 2) & COARSE_BITS;
+}
+
+static gboolean
+is_coarse (const FeatureSet *set)
+{
+  guint8 bits = 0;
+
+  if (set->type != DESCRIPTOR_BYTES || set->dimension % 2 != 0)
+    return FALSE;
+  for (gsize i = 0, size = (gsize) set->count * set->dimension; i < size; i++)
+    bits |= set->descriptors[i];
+  return (bits & ~COARSE_BITS) == 0;
+}
+
+static void
+pack_coarse (const guint8 *restrict values, gsize size, guint8 *restrict packed)
+{
+  for (gsize i = 0; i < size; i++)
+    packed[i] = (guint8) (values[2 * i] / COARSE_STEP | values[2 * i + 1] / COARSE_STEP << 4);
+}
+
+static void
+unpack_coarse (const guint8 *restrict packed, gsize size, guint8 *restrict values)
+{
+  for (gsize i = 0; i < size; i++)
+    {
+      values[2 * i] = (packed[i] & 15) * COARSE_STEP;
+      values[2 * i + 1] = (packed[i] >> 4) * COARSE_STEP;
+    }
+}
+
 static guint16
 to_field (float length)
 {
@@ -71,10 +113,11 @@ to_field (float length)
 GBytes *
 feature_set_encode (const FeatureSet *set)
 {
-  gsize descriptors_size = set->count * feature_set_row_size (set);
+  gboolean coarse = is_coarse (set);
+  gsize descriptors_size = set->count * feature_set_row_size (set) / (coarse ? 2 : 1);
   GByteArray *out = g_byte_array_sized_new (16 + set->count * KEYPOINT_SIZE + descriptors_size);
 
-  put_u32 (out, set->type);
+  put_u32 (out, coarse ? STORED_COARSE : set->type);
   put_u32 (out, set->dimension);
   put_u32 (out, set->count);
   put_u16 (out, to_field (set->width));
@@ -88,6 +131,8 @@ feature_set_encode (const FeatureSet *set)
       put_bytes (out, fields, sizeof fields);
     }
   put_bytes (out, set->descriptors, descriptors_size);
+  if (coarse)
+    pack_coarse (set->descriptors, descriptors_size, out->data + out->len - descriptors_size);
   return g_byte_array_free_to_bytes (out);
 }
 
@@ -95,18 +140,21 @@ FeatureSet *
 feature_set_decode (GBytes *bytes, GError **error)
 {
   Cursor cursor = cursor_over_bytes (bytes);
-  guint32 type = take_u32 (&cursor);
+  guint32 stored_type = take_u32 (&cursor);
+  gboolean coarse = stored_type == STORED_COARSE;
+  guint32 type = coarse ? DESCRIPTOR_BYTES : stored_type;
   guint32 dimension = take_u32 (&cursor);
   guint32 count = take_u32 (&cursor);
   guint16 width = take_u16 (&cursor);
   guint16 height = take_u16 (&cursor);
 
-  if (type < DESCRIPTOR_BYTES || type > DESCRIPTOR_FLOATS || dimension == 0
+  if (type < DESCRIPTOR_BYTES || type > DESCRIPTOR_FLOATS || dimension == 0 || (coarse && dimension % 2 != 0)
       || dimension > FEATURE_SET_MAX_DIMENSION || count > FEATURE_SET_MAX_COUNT)
     return FAIL_NULL (error, CORRUPT, "A feature set has an impossible header");
 
   const guint8 *points = take_array (&cursor, count, KEYPOINT_SIZE);
-  const guint8 *descriptors = take_array (&cursor, count, row_size (type, dimension));
+  gsize stored_row_size = row_size (type, dimension) / (coarse ? 2 : 1);
+  const guint8 *descriptors = take_array (&cursor, count, stored_row_size);
   if (cursor.overrun || cursor.left > 0)
     return FAIL_NULL (error, CORRUPT, "A feature set's size does not fit its header");
 
@@ -121,6 +169,9 @@ feature_set_decode (GBytes *bytes, GError **error)
       .angle = (float) (load_u16 (points + 6) >> 1) / ANGLE_STEPS,
       .dark = points[6] & 1,
     };
-  memcpy (set->descriptors, descriptors, count * row_size (type, dimension));
+  if (coarse)
+    unpack_coarse (descriptors, count * stored_row_size, set->descriptors);
+  else
+    memcpy (set->descriptors, descriptors, count * stored_row_size);
   return set;
 }

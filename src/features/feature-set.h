@@ -45,6 +45,9 @@ gsize feature_set_row_size (const FeatureSet *set);
 /* A new set with the features `rows`, in that order. */
 FeatureSet *feature_set_select (const FeatureSet *set, const guint32 *rows, guint count);
 
+/* Rounds RootSIFT bytes to 16 levels, which halves their stored form and costs no matches. */
+void feature_set_coarsen (FeatureSet *set);
+
 /* The stored form. It keeps keypoints to 16 bits a field, and descriptors exactly. */
 GBytes *feature_set_encode (const FeatureSet *set);
 FeatureSet *feature_set_decode (GBytes *bytes, GError **error);

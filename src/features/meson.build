@@ -17,6 +17,7 @@ module_loader = static_library('module-loader', 'module.c',
 
 features_dep = declare_dependency(
   link_with: static_library('features',
+    'blobs.c',
     'decode.c',
     'exif.c',
     'feature-set.c',
@@ -25,7 +26,10 @@ features_dep = declare_dependency(
     'orb.c',
     'orientation.c',
     'photo-format.c',
+    'pyramid.c',
     'raster.c',
+    'resize.c',
+    'sift.c',
     c_args: '-O3',
     link_whole: module_loader,
     dependencies: features_deps,

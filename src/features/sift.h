@@ -8,9 +8,9 @@
 #define SIFT_VERSION 1
 #define SIFT_DIMENSION 128
 /* A photo whose longer side has this many pixels gives all its features; a decoder may reduce it that far. */
-#define SIFT_MIN_SIDE 640
+#define SIFT_MIN_SIDE 896
 /* The most features that a set keeps, from any extractor of local byte descriptors. */
-#define SIFT_FEATURES 1200
+#define SIFT_FEATURES 1800
 
 /* Working memory of a few megabytes, reused from photo to photo by one thread. */
 typedef struct Sift Sift;

@@ -142,5 +142,7 @@ colmap_features_convert (const ColmapFeatures *features, gint64 usual_columns, G
         return FAIL_NULL (error, BAD_INPUT, "Its descriptor %u holds a value that is not a number",
                           largest[i].id);
     }
+  if (features->type == COLMAP_SIFT)
+    feature_set_coarsen (set);
   return g_steal_pointer (&set);
 }

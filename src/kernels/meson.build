@@ -1,8 +1,12 @@
 # Compiled once for each instruction set below. They use libc only, so that a cross compiler can test them.
 kernel_sources = files(
+  'agreement.c',
   'code-scan.c',
   'floats.c',
+  'matching.c',
   'panel.c',
+  'patches.c',
+  'scale-space.c',
   'sieve.c',
 )
 

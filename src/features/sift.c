@@ -1,0 +1,186 @@
+#include "features/sift.h"
+
+#include "base/top-k.h"
+#include "features/blobs.h"
+#include "kernels/patches.h"
+#include "kernels/portable-math.h"
+
+#include <string.h>
+
+/* The longer side of the first octave. Finer scales cost time, and crowd out the stable ones. */
+#define WORKING_SIDE 1024
+/* A second direction gives a second feature if it is at least this strong, relative to the first. */
+#define SECOND_DIRECTION 0.85f
+/* Features are balanced over a grid of this many cells a side. */
+#define BALANCE_CELLS 10
+/* Added to each cell's sum of contrasts, as a share of their mean. Less would lift the noise of an empty sky.
+ */
+#define BALANCE_FLOOR 0.3f
+
+struct Sift
+{
+  Pyramid pyramid;
+  GArray *blobs;
+};
+
+Sift *
+sift_new (void)
+{
+  Sift *sift = g_new0 (Sift, 1);
+
+  sift->blobs = g_array_new (FALSE, FALSE, sizeof (Blob));
+  return sift;
+}
+
+void
+sift_free (Sift *sift)
+{
+  pyramid_clear (&sift->pyramid);
+  g_array_unref (sift->blobs);
+  g_free (sift);
+}
+
+/* Its scale is that of a pixel of the blob's octave. */
+static Keypoint
+position_of (const Pyramid *pyramid, const Blob *blob)
+{
+  const Plane *first = &pyramid->octaves[0][0];
+  float pixel = 1 / (float) MAX (first->width, first->height), step = (float) (1 << blob->octave);
+
+  return (Keypoint){
+    .x = (blob->x * step + 0.5f) * pixel,
+    .y = (blob->y * step + 0.5f) * pixel,
+    .scale = step * pixel,
+    .dark = blob->contrast > 0,
+  };
+}
+
+static Patch
+patch_of (const Pyramid *pyramid, const Blob *blob, float angle)
+{
+  const Plane *plane = &pyramid->octaves[blob->octave][(int) (blob->layer + 0.5f)];
+  float sigma = pyramid_sigma (blob->layer);
+
+  return (Patch){
+    .plane = (int32_t) (plane->pixels - pyramid->block),
+    .stride = (int32_t) plane->stride,
+    .last_x = (float) plane->width - 1,
+    .last_y = (float) plane->height - 1,
+    .x = blob->x,
+    .y = blob->y,
+    .axis_x = sigma * portable_cos (angle),
+    .axis_y = sigma * portable_sin (angle),
+  };
+}
+
+/* The cell of a grid over the whole photo in which a keypoint lies. */
+static gsize
+cell_of (const FeatureSet *frame, const Keypoint *point, guint columns, guint rows)
+{
+  guint column = (guint) (point->x / frame->width * (float) columns);
+  guint row = (guint) (point->y / frame->height * (float) rows);
+
+  return (gsize) MIN (row, rows - 1) * columns + MIN (column, columns - 1);
+}
+
+/* The strongest blobs, best first. A blob's contrast is weighed against the sum in its part of the frame, or
+ * a tree would take every feature and leave none to the wall beside it. */
+static guint
+choose_blobs (const Sift *sift, const FeatureSet *frame, const GreyImage *mask, Scored *chosen)
+{
+  const Blob *blobs = (const Blob *) sift->blobs->data;
+  g_autofree guint *cells = g_new (guint, sift->blobs->len);
+  float sums[BALANCE_CELLS * BALANCE_CELLS] = { 0 }, total = 0;
+  TopK top = { chosen, SIFT_FEATURES };
+
+  for (guint i = 0; i < sift->blobs->len; i++)
+    {
+      Keypoint point = position_of (&sift->pyramid, &blobs[i]);
+
+      cells[i] = G_MAXUINT;
+      if (mask != NULL && mask->pixels[cell_of (frame, &point, mask->width, mask->height)] == 0)
+        continue;
+      cells[i] = cell_of (frame, &point, BALANCE_CELLS, BALANCE_CELLS);
+      sums[cells[i]] += fabsf (blobs[i].contrast);
+      total += fabsf (blobs[i].contrast);
+    }
+
+  float least = total * BALANCE_FLOOR / (BALANCE_CELLS * BALANCE_CELLS);
+  for (guint i = 0; i < sift->blobs->len; i++)
+    if (cells[i] != G_MAXUINT)
+      top_k_offer (&top, fabsf (blobs[i].contrast) / (sums[cells[i]] + least), i);
+  top_k_sort (&top);
+  return top.count;
+}
+
+/* The one or two strongest peaks of a histogram, in turns. */
+static guint
+find_directions (const float histogram[ORIENTATION_BINS], float angles[2])
+{
+  Scored peaks[2];
+  TopK top = { peaks, 2 };
+
+  for (guint bin = 0; bin < ORIENTATION_BINS; bin++)
+    if (histogram[bin] > histogram[(bin + ORIENTATION_BINS - 1) % ORIENTATION_BINS]
+        && histogram[bin] >= histogram[(bin + 1) % ORIENTATION_BINS])
+      top_k_offer (&top, histogram[bin], bin);
+  top_k_sort (&top);
+  if (top.count == 2 && peaks[1].score < SECOND_DIRECTION * peaks[0].score)
+    top.count = 1;
+
+  for (guint i = 0; i < top.count; i++)
+    {
+      float fall_before = peaks[i].score - histogram[(peaks[i].id + ORIENTATION_BINS - 1) % ORIENTATION_BINS];
+      float fall_after = peaks[i].score - histogram[(peaks[i].id + 1) % ORIENTATION_BINS];
+      float bin = (float) peaks[i].id + (fall_before - fall_after) / (2 * (fall_before + fall_after));
+
+      angles[i] = bin / ORIENTATION_BINS + (bin < 0 ? 1.0f : 0.0f);
+    }
+  return top.count;
+}
+
+FeatureSet *
+sift_extract (Sift *sift, const GreyImage *image, const GreyImage *mask)
+{
+  const PatchKernels *kernels = patch_kernels ();
+  const Pyramid *pyramid = &sift->pyramid;
+  float side = (float) MAX (1, MAX (image->width, image->height));
+  FeatureSet frame = { .width = (float) image->width / side, .height = (float) image->height / side };
+  g_autofree Scored *chosen = g_new (Scored, SIFT_FEATURES);
+  g_autofree Patch *patches = g_new (Patch, SIFT_FEATURES + 1);
+  g_autofree Keypoint *points = g_new (Keypoint, SIFT_FEATURES + 1);
+  g_autofree gpointer memory = g_malloc (SIFT_FEATURES * sizeof (float[ORIENTATION_BINS]));
+  float (*histograms)[ORIENTATION_BINS] = memory;
+
+  pyramid_build (&sift->pyramid, image, WORKING_SIDE);
+  g_array_set_size (sift->blobs, 0);
+  blobs_find (pyramid, sift->blobs);
+
+  guint n_chosen = choose_blobs (sift, &frame, mask, chosen), count = 0;
+  for (guint i = 0; i < n_chosen; i++)
+    patches[i] = patch_of (pyramid, &g_array_index (sift->blobs, Blob, chosen[i].id), 0);
+  kernels->orient (pyramid->block, patches, n_chosen, histograms);
+
+  for (guint i = 0; i < n_chosen; i++)
+    {
+      const Blob *blob = &g_array_index (sift->blobs, Blob, chosen[i].id);
+      float angles[2];
+      guint n_angles = find_directions (histograms[i], angles);
+
+      for (guint j = 0; j < n_angles && count < SIFT_FEATURES; j++, count++)
+        {
+          patches[count] = patch_of (pyramid, blob, angles[j]);
+          points[count] = position_of (pyramid, blob);
+          points[count].scale *= pyramid_sigma (blob->layer);
+          points[count].angle = angles[j];
+        }
+    }
+
+  FeatureSet *set = feature_set_new (DESCRIPTOR_BYTES, SIFT_DIMENSION, count);
+  set->width = frame.width;
+  set->height = frame.height;
+  memcpy (set->keypoints, points, count * sizeof (Keypoint));
+  kernels->describe (pyramid->block, patches, count, set->descriptors);
+  feature_set_coarsen (set);
+  return set;
+}

@@ -1,0 +1,220 @@
+#include "kernels/matching.h"
+
+#include "kernels/sixteen.h"
+
+#include <math.h>
+
+/* Enough sums under way to hide the latency of a product, and few enough to stay in registers. */
+#define TILE_ROWS HIT_ROWS
+#if defined(KERNEL_AVX512)
+#define TILE_VECTORS 4
+#else
+#define TILE_VECTORS 2
+#endif
+#define VECTORS_PER_PANEL (SKETCH_COLUMNS / LANES)
+#define PLACE_BITS 12
+
+/* The closeness of some rows to the columns from vector `first` on. */
+INLINE void
+multiply_tile (const SketchRow *const rows[TILE_ROWS], const SketchPanel *panels, size_t first, int n_vectors,
+               VecI32 sums[TILE_ROWS][TILE_VECTORS])
+{
+  const SketchPanel *panel = panels + first / VECTORS_PER_PANEL;
+  size_t lane = first % VECTORS_PER_PANEL * LANES;
+
+  UNROLL
+  for (int v = 0; v < n_vectors; v++)
+    {
+      UNROLL
+      for (int r = 0; r < TILE_ROWS; r++)
+        sums[r][v] = i32_load (&panel[v / VECTORS_PER_PANEL].biases[lane + v % VECTORS_PER_PANEL * LANES]);
+    }
+  _Pragma ("GCC unroll 2") for (size_t q = 0; q < SKETCH_SIZE / 4; q++)
+  {
+    VecS8 columns[TILE_VECTORS];
+
+    UNROLL
+    for (int v = 0; v < n_vectors; v++)
+      columns[v] = s8_load (panel[v / VECTORS_PER_PANEL].quads[q][lane + v % VECTORS_PER_PANEL * LANES]);
+    UNROLL
+    for (int r = 0; r < TILE_ROWS; r++)
+      {
+        VecU8 quad = (VecU8) i32_load_splat (rows[r]->raised + 4 * q);
+
+        UNROLL
+        for (int v = 0; v < n_vectors; v++)
+          sums[r][v] = i32_add_dot4 (sums[r][v], quad, columns[v]);
+      }
+  }
+}
+
+typedef struct
+{
+  /* A closeness with the vector's place below it, so that one comparison ranks both. */
+  VecI32 best[TILE_ROWS], second[TILE_ROWS];
+} Leaders;
+
+INLINE void
+advance_leaders (const SketchRow *const rows[TILE_ROWS], const int32_t half_norms[TILE_ROWS],
+                 const SketchPanel *panels, size_t first, int n_vectors, Leaders *leaders,
+                 int32_t *column_best)
+{
+  VecI32 sums[TILE_ROWS][TILE_VECTORS];
+
+  multiply_tile (rows, panels, first, n_vectors, sums);
+  UNROLL
+  for (int v = 0; v < n_vectors; v++)
+    {
+      VecI32 column = i32_load (column_best + (first + v) * LANES);
+      int32_t place = (1 << PLACE_BITS) - 1 - (int32_t) (first + v);
+
+      UNROLL
+      for (int r = 0; r < TILE_ROWS; r++)
+        {
+          VecI32 key = sums[r][v] * (1 << PLACE_BITS) | place;
+
+          column = i32_max (column, sums[r][v] - half_norms[r]);
+          leaders->second[r] = i32_max (leaders->second[r], i32_min (leaders->best[r], key));
+          leaders->best[r] = i32_max (leaders->best[r], key);
+        }
+      i32_store (column_best + (first + v) * LANES, column);
+    }
+}
+
+INLINE int32_t
+highest (VecI32 vector)
+{
+#if defined(KERNEL_AVX512)
+  return _mm512_reduce_max_epi32 ((NativeInts) vector);
+#else
+  int32_t lanes[LANES], high = INT32_MIN;
+
+  i32_store (lanes, vector);
+  for (int i = 0; i < LANES; i++)
+    high = lanes[i] > high ? lanes[i] : high;
+  return high;
+#endif
+}
+
+/* Among equals the lowest column wins. */
+INLINE Nearest
+pick_nearest (VecI32 best, VecI32 second)
+{
+  int32_t key = highest (best);
+  int lane = __builtin_ctz (~i32_greater_bits (i32_splat (key), best));
+  VecI32 lanes;
+
+  for (int i = 0; i < LANES; i++)
+    lanes[i] = i;
+  return (Nearest){ (~key & ((1 << PLACE_BITS) - 1)) * LANES + lane, key >> PLACE_BITS,
+                    highest (i32_select (lanes == lane, second, best)) >> PLACE_BITS };
+}
+
+static void
+find_nearest (const SketchRow *rows, const int32_t *half_norms, size_t n_rows, const SketchPanel *panels,
+              size_t n_panels, Nearest *nearest, int32_t *column_best)
+{
+  size_t n_vectors = n_panels * VECTORS_PER_PANEL;
+
+  for (size_t i = 0; i < n_panels * SKETCH_COLUMNS; i++)
+    column_best[i] = INT32_MIN;
+  for (size_t row = 0; row < n_rows; row += TILE_ROWS)
+    {
+      const SketchRow *tile[TILE_ROWS];
+      int32_t norms[TILE_ROWS];
+      Leaders leaders;
+      size_t v = 0;
+
+      UNROLL
+      for (size_t r = 0; r < TILE_ROWS; r++)
+        {
+          size_t source = row + r < n_rows ? row + r : row;
+
+          tile[r] = &rows[source];
+          norms[r] = half_norms[source];
+          leaders.best[r] = leaders.second[r] = i32_splat (INT32_MIN);
+        }
+      for (; v + TILE_VECTORS <= n_vectors; v += TILE_VECTORS)
+        advance_leaders (tile, norms, panels, v, TILE_VECTORS, &leaders, column_best);
+      for (; v < n_vectors; v++)
+        advance_leaders (tile, norms, panels, v, 1, &leaders, column_best);
+      UNROLL
+      for (size_t r = 0; r < TILE_ROWS; r++)
+        if (row + r < n_rows)
+          nearest[row + r] = pick_nearest (leaders.best[r], leaders.second[r]);
+    }
+}
+
+INLINE void
+collect_hits (const SketchRow *const rows[TILE_ROWS], const int32_t floors[TILE_ROWS],
+              const SketchPanel *panels, size_t first, int n_vectors, Hit *const hits[TILE_ROWS],
+              size_t counts[TILE_ROWS])
+{
+  VecI32 sums[TILE_ROWS][TILE_VECTORS];
+
+  multiply_tile (rows, panels, first, n_vectors, sums);
+  UNROLL
+  for (int r = 0; r < TILE_ROWS; r++)
+    {
+      int32_t closeness[TILE_VECTORS * LANES];
+      uint64_t bits = 0;
+
+      UNROLL
+      for (int v = 0; v < n_vectors; v++)
+        {
+          i32_store (closeness + (ptrdiff_t) v * LANES, sums[r][v]);
+          bits |= (uint64_t) i32_greater_bits (sums[r][v], i32_splat (floors[r])) << v * LANES;
+        }
+      for (; bits != 0; bits &= bits - 1)
+        hits[r][counts[r]++] =
+            (Hit){ (uint32_t) (first * LANES) + __builtin_ctzll (bits), closeness[__builtin_ctzll (bits)] };
+    }
+}
+
+static void
+find_hits (const SketchRow *const rows[HIT_ROWS], const int32_t floors[HIT_ROWS], const SketchPanel *panels,
+           size_t n_panels, Hit *const hits[HIT_ROWS], size_t counts[HIT_ROWS])
+{
+  size_t n_vectors = n_panels * VECTORS_PER_PANEL, v = 0;
+
+  memset (counts, 0, HIT_ROWS * sizeof *counts);
+  for (; v + TILE_VECTORS <= n_vectors; v += TILE_VECTORS)
+    collect_hits (rows, floors, panels, v, TILE_VECTORS, hits, counts);
+  for (; v < n_vectors; v++)
+    collect_hits (rows, floors, panels, v, 1, hits, counts);
+}
+
+static void
+round_to_norm (float *values, size_t count, float norm)
+{
+  for (float *row = values; row < values + count * SKETCH_SIZE; row += SKETCH_SIZE)
+    {
+      float scale = norm / (sqrtf (floats_dot (row, row, SKETCH_SIZE)) + 1e-20f);
+
+      for (int i = 0; i < SKETCH_SIZE; i += LANES)
+        {
+          VecF32 scaled = f32_larger (f32_load (row + i) * scale, f32_splat (-SKETCH_LIMIT));
+
+          f32_store (row + i, f32_round_small (-f32_larger (-scaled, f32_splat (-SKETCH_LIMIT))));
+        }
+    }
+}
+
+static int32_t
+raise_row (const int8_t *restrict values, const int8_t *restrict origin, SketchRow *restrict row)
+{
+  int32_t squares = 0;
+
+  for (int i = 0; i < SKETCH_SIZE; i++)
+    {
+      int8_t value = (int8_t) (values[i] - origin[i]);
+
+      value = (int8_t) (value > SKETCH_LIMIT ? SKETCH_LIMIT : value);
+      value = (int8_t) (value < -SKETCH_LIMIT ? -SKETCH_LIMIT : value);
+      row->raised[i] = (uint8_t) (value + 64);
+      squares += value * value;
+    }
+  return squares / 2;
+}
+
+const MatchingKernels KERNEL_TABLE (matching) = { find_nearest, find_hits, round_to_norm, raise_row };

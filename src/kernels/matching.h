@@ -1,0 +1,63 @@
+/* Distances between two batches of short byte vectors, as a matrix product that is never written out. */
+#pragma once
+
+#include "kernels/dispatch.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* A sketch is a descriptor reduced to this many numbers, each from -SKETCH_LIMIT to SKETCH_LIMIT. */
+#define SKETCH_SIZE 64
+#define SKETCH_LIMIT 63
+#define SKETCH_COLUMNS 16
+/* How many rows find_hits takes at once. */
+#define HIT_ROWS 4
+
+/* One side of the product: the sketch plus 64, since one factor has to be unsigned. */
+typedef struct
+{
+  uint8_t raised[SKETCH_SIZE];
+} SketchRow;
+
+/* The other side: 16 sketches, interleaved four numbers at a time. For the sketches a and b, a's row times
+ * b's column plus b's bias is their closeness, a.b - b.b / 2. Half their squared distance is a.a / 2 less
+ * that. */
+typedef struct
+{
+  int8_t quads[SKETCH_SIZE / 4][SKETCH_COLUMNS][4];
+  int32_t biases[SKETCH_COLUMNS];
+} SketchPanel;
+
+/* The bias of a column that holds no sketch: below any closeness. */
+#define EMPTY_BIAS (-(1 << 19))
+
+typedef struct
+{
+  int32_t column;
+  int32_t closeness;
+  int32_t second_closeness;
+} Nearest;
+
+typedef struct
+{
+  uint32_t column;
+  int32_t closeness;
+} Hit;
+
+typedef struct
+{
+  /* Each row's two closest columns, and each column's highest closeness less the row's `half_norms`. It takes
+   * at most 16,384 columns. */
+  void (*find_nearest) (const SketchRow *rows, const int32_t *half_norms, size_t n_rows,
+                        const SketchPanel *panels, size_t n_panels, Nearest *nearest, int32_t *column_best);
+  /* Lists for each row, in order, the columns whose closeness is above the row's floor. */
+  void (*find_hits) (const SketchRow *const rows[HIT_ROWS], const int32_t floors[HIT_ROWS],
+                     const SketchPanel *panels, size_t n_panels, Hit *const hits[HIT_ROWS],
+                     size_t counts[HIT_ROWS]);
+  /* Scales `count` rows of floats to the length `norm`, and rounds them within the limit. */
+  void (*round_to_norm) (float *values, size_t count, float norm);
+  /* Makes a row of `values` less `origin`, and returns half its squared norm. */
+  int32_t (*raise) (const int8_t *values, const int8_t *origin, SketchRow *row);
+} MatchingKernels;
+
+DECLARE_KERNELS (MatchingKernels, matching)

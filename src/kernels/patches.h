@@ -1,0 +1,35 @@
+/* Gradient histograms of the patches around keypoints. Each lane takes one patch, so no sum crosses lanes and
+ * the width of a vector cannot change a result. */
+#pragma once
+
+#include "kernels/dispatch.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define ORIENTATION_BINS 36
+#define PATCH_DESCRIPTOR_SIZE 128
+
+/* A square in one of the planes that share a block of memory. */
+typedef struct
+{
+  int32_t plane; /* the offset of its first pixel in the block */
+  int32_t stride;
+  float last_x; /* the plane's last column and row */
+  float last_y;
+  float x;
+  float y;
+  float axis_x; /* the patch's first axis, one sigma long */
+  float axis_y;
+} Patch;
+
+typedef struct
+{
+  /* Smoothed histograms of gradient direction; bin 0 is centred on the first axis. */
+  void (*orient) (const int16_t *block, const Patch *patches, size_t count,
+                  float (*histograms)[ORIENTATION_BINS]);
+  /* RootSIFT times 512, ordered by row, column and direction. */
+  void (*describe) (const int16_t *block, const Patch *patches, size_t count, uint8_t *descriptors);
+} PatchKernels;
+
+DECLARE_KERNELS (PatchKernels, patch)
