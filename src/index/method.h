@@ -31,6 +31,9 @@ typedef struct
   /* Orders candidates of equal score and evidence, before their ids do. May be NULL. */
   guint64 (*tie_order) (guint32 candidate, gpointer data);
   gpointer data;
+  /* Whether a method may give the last places to the best of other stretches of ids, so that the frames
+   * around a video's frame do not crowd out the ones that see its place again. */
+  gboolean spread;
 } QueryOptions;
 
 typedef struct

@@ -17,14 +17,6 @@ id_array_take_bytes (GBytes *bytes)
   return ids;
 }
 
-static int
-compare_ids (gconstpointer a, gconstpointer b)
-{
-  guint32 first = *(const guint32 *) a, second = *(const guint32 *) b;
-
-  return (first > second) - (first < second);
-}
-
 void
 id_array_settle (GArray *array)
 {
@@ -36,7 +28,7 @@ id_array_settle (GArray *array)
   if (kept >= array->len)
     return;
 
-  g_array_sort (array, compare_ids);
+  g_array_sort (array, ids_compare);
   kept = 1;
   for (guint i = 1; i < array->len; i++)
     if (ids[i] != ids[kept - 1])

@@ -1,0 +1,46 @@
+/* Reduces local descriptors of any kind to sketches: short vectors of small whole numbers, all of one length,
+ * along the directions in which the collection's descriptors differ most. */
+#pragma once
+
+#include "base/parallel.h"
+#include "features/feature-set.h"
+#include "kernels/matching.h"
+#include "vectors/vectors.h"
+
+/* Finding the directions takes cubic time. */
+#define SKETCH_MAX_DIMENSION 512
+
+typedef struct
+{
+  DescriptorType type;
+  guint dimension;
+  float *mean;
+  float *projection; /* dimension x SKETCH_SIZE */
+} Sketcher;
+
+/* From at least one set. */
+Sketcher *sketcher_train (SetSource *sets, const Workers *workers, GError **error);
+void sketcher_free (Sketcher *sketcher);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Sketcher, sketcher_free)
+
+void sketcher_write (const Sketcher *sketcher, GByteArray *out);
+Sketcher *sketcher_parse (Cursor *cursor, GError **error);
+
+/* Loads a set, and refuses it if its descriptors are not the sketcher's kind. */
+FeatureSet *sketcher_load (const Sketcher *sketcher, SetSource *sets, guint position, GError **error);
+gboolean sketcher_accepts (const Sketcher *sketcher, const FeatureSet *set);
+/* Sketches `count` features, `step` apart from the first on, into rows of SKETCH_SIZE. */
+void sketcher_apply (const Sketcher *sketcher, const FeatureSet *set, guint count, guint step,
+                     float *sketches);
+
+/* The sketches of about `wanted` features from all over the collection, out of each set's first `limit`. With
+ * no feature to draw from, one sketch of zeros. */
+float *sketcher_sample (const Sketcher *sketcher, SetSource *sets, gsize wanted, guint limit,
+                        const Workers *workers, gsize *count, GError **error);
+
+/* Whole numbers within the limit, from floats that may be neither. */
+void sketch_to_bytes (const float *values, gsize count, gint8 *bytes);
+/* What some of a column's numbers add to its bias, times two. */
+gint32 sketch_double_bias (const gint8 *values, guint count);
+/* Marks the columns from `count` to the end of their panel as empty, and returns the number of panels. */
+gsize sketch_panels_close (SketchPanel *panels, gsize count);
