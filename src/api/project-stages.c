@@ -146,6 +146,7 @@ start_pairs (VisualIndexProject *self)
   self->result->n_extracted = self->n_extracted;
   self->result->project_folder = g_strdup (self->store->folder);
   self->result->index_key = self->index_key;
+  plan.lasting_scores = self->method->has_lasting_scores;
   result_start_planner (self->result, &plan);
   self->gathering = gathering_new (&project, self->result->planner, &plan,
                                    option_number (self->options, OPTION_MIN_EVIDENCE));

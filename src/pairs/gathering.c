@@ -87,7 +87,7 @@ gathering_new (const IndexedProject *project, Planner *planner, const PlanOption
     .planner = planner,
     .is_scoped = is_scoped,
     .query = { planner_candidates_wanted (options), min_evidence, is_scoped ? admits : NULL, tie_order,
-               gathering },
+               gathering, .spread = TRUE },
     .tie_orders = list_tie_orders (project->photos, live),
     .tags = g_new0 (guint32, live->len),
     .is_given = g_malloc0 (live->len),

@@ -34,6 +34,8 @@ typedef struct
   guint k;
   gboolean verify;
   gboolean priors;
+  /* The method's has_lasting_scores: an older set's candidates then lack the sets that came later. */
+  gboolean lasting_scores;
   Scope scope;
   /* Sorted or not, in either order. Exclusions apply before the top k, and beat inclusions. */
   const PhotoPair *include;

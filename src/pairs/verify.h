@@ -8,12 +8,12 @@
 /* Part of the key under which checks are stored: raise it with any change to their outcome. */
 #define VERIFY_VERSION 1
 
-/* The outcome for two feature sets, a < b. It depends only on them and on the verifier's stored form. */
+/* The outcome for two feature sets, a <= b. It depends only on them and on the verifier's stored form. */
 typedef struct
 {
   guint32 a;
   guint32 b;
-  guint16 evidence; /* agreeing matches */
+  guint16 evidence; /* about as many as the inliers that a full matcher finds */
   guint8 flags;     /* CheckFlags */
 } Check;
 

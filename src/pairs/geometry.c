@@ -1,0 +1,232 @@
+#include "pairs/geometry.h"
+
+#include "base/top-k.h"
+#include "kernels/agreement.h"
+
+#include <math.h>
+
+/* A match's weight grows from nothing to 1 between these ratios of squared distances. */
+#define DOUBTFUL_RATIO 0.9f
+#define CERTAIN_RATIO 0.45f
+/* The support at which a match counts half. More is harder on chance agreement, and on small overlaps. */
+#define HALF_SUPPORT 5.0f
+/* What the most doubtful match is worth where its neighbours agree. */
+#define LEAST_WORTH 0.2f
+/* Brings the evidence near to the number of inliers that a full matcher finds. */
+#define INLIERS_PER_MATCH 4
+/* With this much evidence expected from the leading features, matching the rest would change no decision. */
+#define SETTLED_EVIDENCE 100
+/* A feature that moves less than this, as a share of the longer side, has stood still. */
+#define STILL_DISTANCE 0.002f
+#define COVER_CELLS 6
+/* The matches that vote on the turn between two photos whose keypoints have none of their own. */
+#define TURN_VOTERS 24
+
+static gboolean
+is_still (const Correspondence *match)
+{
+  return fabsf (match->from->x - match->to->x) < STILL_DISTANCE
+         && fabsf (match->from->y - match->to->y) < STILL_DISTANCE;
+}
+
+static guint
+cover_cell (const Spot *spot)
+{
+  return frame_cell (spot->y, COVER_CELLS) * COVER_CELLS + frame_cell (spot->x, COVER_CELLS);
+}
+
+typedef enum
+{
+  STILL_LOCAL,      /* a logo, a time stamp, a drone's leg, or nothing */
+  STILL_WIDESPREAD, /* the camera stood still while something changed */
+  STILL_EVERYWHERE,
+} Stillness;
+
+static Stillness
+judge_stillness (const Matchable *first, const Matchable *second, GArray *matches, gboolean leading_only)
+{
+  guint still[COVER_CELLS * COVER_CELLS] = { 0 }, features[2][COVER_CELLS * COVER_CELLS] = { 0 };
+  guint n_still = 0, n_busy = 0, n_covered = 0, n_changed = 0;
+
+  for (guint i = 0; i < matches->len; i++)
+    if (is_still (&g_array_index (matches, Correspondence, i)))
+      {
+        still[cover_cell (g_array_index (matches, Correspondence, i).from)]++;
+        n_still++;
+      }
+  if (n_still < 8)
+    return STILL_LOCAL;
+
+  for (guint side = 0; side < 2; side++)
+    for (guint f = 0; f < 2; f++)
+      {
+        const Family *family = &(side == 0 ? first : second)->families[f];
+
+        for (guint i = 0; i < (leading_only ? family->n_leading : family->count); i++)
+          features[side][cover_cell (&family->spots[i])]++;
+      }
+  for (guint cell = 0; cell < G_N_ELEMENTS (still); cell++)
+    {
+      guint most = MAX (features[0][cell], features[1][cell]);
+
+      n_busy += most >= 4;
+      n_covered += still[cell] >= 2;
+      n_changed += most >= 12 && still[cell] * 8 < most;
+    }
+
+  guint most = MAX (matchable_count (first, leading_only), matchable_count (second, leading_only));
+  if (n_changed <= n_busy / 20 && n_still * 3 >= most && n_still * 5 >= matches->len * 4)
+    return STILL_EVERYWHERE;
+  return n_covered * 2 > n_busy ? STILL_WIDESPREAD : STILL_LOCAL;
+}
+
+static void
+drop_still (GArray *matches)
+{
+  Correspondence *all = (Correspondence *) matches->data;
+  guint kept = 0;
+
+  for (guint i = 0; i < matches->len; i++)
+    if (!is_still (&all[i]))
+      all[kept++] = all[i];
+  g_array_set_size (matches, kept);
+}
+
+/* The complex number that takes one vector to another. */
+static void
+divide (float to_x, float to_y, float x, float y, float *turn_x, float *turn_y)
+{
+  float inverse = 1 / (x * x + y * y + 1e-12f);
+
+  *turn_x = (to_x * x + to_y * y) * inverse;
+  *turn_y = (to_y * x - to_x * y) * inverse;
+}
+
+/* Gives every match the turn that the lines between the most certain ones share most often. */
+static void
+share_common_turn (const MatchArrays *m, guint count)
+{
+  enum
+  {
+    MOST_LINES = TURN_VOTERS * (TURN_VOTERS - 1) / 2
+  };
+  Scored voters[TURN_VOTERS];
+  TopK top = { voters, TURN_VOTERS };
+  float x[MOST_LINES + 1] = { 1 }, y[MOST_LINES + 1] = { 0 };
+  guint n_lines = 1, best = 0, best_votes = 0;
+
+  for (guint i = 0; i < count; i++)
+    top_k_offer (&top, m->weight[i], i);
+  for (guint i = 0; i < top.count; i++)
+    for (guint j = 0; j < i; j++, n_lines++)
+      {
+        guint32 a = voters[i].id, b = voters[j].id;
+
+        divide (m->to_x[a] - m->to_x[b], m->to_y[a] - m->to_y[b], m->x[a] - m->x[b], m->y[a] - m->y[b],
+                &x[n_lines], &y[n_lines]);
+      }
+  for (guint i = 0; i < n_lines; i++)
+    {
+      float tolerance = (x[i] * x[i] + y[i] * y[i]) / 64;
+      guint votes = 0;
+
+      for (guint j = 0; j < n_lines; j++)
+        votes += (x[i] - x[j]) * (x[i] - x[j]) + (y[i] - y[j]) * (y[i] - y[j]) < tolerance;
+      best = votes > best_votes ? i : best;
+      best_votes = MAX (votes, best_votes);
+    }
+  for (guint i = 0; i < count; i++)
+    {
+      m->turn_x[i] = x[best];
+      m->turn_y[i] = y[best];
+    }
+}
+
+static float
+weigh_agreement (GArray *matches, gboolean has_shapes, GArray *agreeing)
+{
+  const Correspondence *all = (const Correspondence *) matches->data;
+  gsize size = round_up (matches->len + 1, AGREEMENT_ALIGN);
+  g_autofree float *at = g_new0 (float, 9 * size);
+  MatchArrays m = { at,
+                    at + size,
+                    at + 2 * size,
+                    at + 3 * size,
+                    at + 4 * size,
+                    at + 5 * size,
+                    at + 6 * size,
+                    at + 7 * size,
+                    at + 8 * size };
+  float total = 0;
+
+  for (guint i = 0; i < matches->len; i++)
+    {
+      const Spot *from = all[i].from, *to = all[i].to;
+
+      m.x[i] = from->x;
+      m.y[i] = from->y;
+      m.to_x[i] = to->x;
+      m.to_y[i] = to->y;
+      divide (to->axis_x, to->axis_y, from->axis_x, from->axis_y, &m.turn_x[i], &m.turn_y[i]);
+      m.weight[i] = MIN (1, (DOUBTFUL_RATIO - all[i].ratio) / (DOUBTFUL_RATIO - CERTAIN_RATIO));
+    }
+  if (!has_shapes)
+    share_common_turn (&m, matches->len);
+  agreement_kernels ()->agree (&m, matches->len);
+
+  for (guint i = 0; i < matches->len; i++)
+    {
+      total += (LEAST_WORTH + (1 - LEAST_WORTH) * m.weight[i]) * m.support[i]
+               / ((m.support[i] + HALF_SUPPORT) * m.crowd[i]);
+      if (agreeing != NULL && m.support[i] >= HALF_SUPPORT / 2)
+        g_array_append_val (agreeing, all[i]);
+    }
+  return total * INLIERS_PER_MATCH;
+}
+
+static Verdict
+judge (const Matchable *first, const Matchable *second, gboolean leading_only, GArray *agreeing)
+{
+  g_autoptr (GArray) matches = matchable_match (first, second, leading_only, DOUBTFUL_RATIO);
+  Stillness stillness = judge_stillness (first, second, matches, leading_only);
+
+  if (stillness == STILL_LOCAL)
+    drop_still (matches);
+  return (Verdict){ weigh_agreement (matches, first->has_shapes && second->has_shapes, agreeing),
+                    stillness == STILL_EVERYWHERE };
+}
+
+static float
+leading_share (const Matchable *matchable)
+{
+  return (float) (matchable_count (matchable, TRUE) + 1) / (float) (matchable_count (matchable, FALSE) + 1);
+}
+
+Verdict
+geometry_judge (const Matchable *first, const Matchable *second, GArray *agreeing)
+{
+  float share = sqrtf (leading_share (first) * leading_share (second));
+
+  if (agreeing == NULL && share < 0.6f)
+    {
+      Verdict verdict = judge (first, second, TRUE, NULL);
+
+      verdict.evidence /= share;
+      if (verdict.evidence >= SETTLED_EVIDENCE)
+        return verdict;
+    }
+  return judge (first, second, FALSE, agreeing);
+}
+
+void
+geometry_find_still (const Matchable *first, const Matchable *second, FrameMask *still)
+{
+  g_autoptr (GArray) matches = matchable_match (first, second, FALSE, DOUBTFUL_RATIO);
+
+  if (judge_stillness (first, second, matches, FALSE) == STILL_EVERYWHERE)
+    return;
+  for (const Correspondence *match = (Correspondence *) matches->data;
+       match < (Correspondence *) matches->data + matches->len; match++)
+    if (is_still (match))
+      still->rows[frame_cell (match->from->y, FRAME_CELLS)] |= 1u << frame_cell (match->from->x, FRAME_CELLS);
+}

@@ -1,0 +1,16 @@
+/* What the matches between two photos say about them. It needs no camera model and draws no random samples:
+ * a true match moves, turns and scales as its neighbours do. */
+#pragma once
+
+#include "pairs/matchable.h"
+
+typedef struct
+{
+  float evidence;
+  gboolean near_copy;
+} Verdict;
+
+/* `agreeing`, unless it is NULL, receives the matches behind the verdict as Correspondence. */
+Verdict geometry_judge (const Matchable *first, const Matchable *second, GArray *agreeing);
+/* Sets the cells that hold a distinct feature at the same place in both, unless they are near-copies. */
+void geometry_find_still (const Matchable *first, const Matchable *second, FrameMask *still);

@@ -1,0 +1,59 @@
+/* A feature set laid out for matching. */
+#pragma once
+
+#include "index/sketch.h"
+
+/* A grid over the square of a photo's longer side; a set bit is a cell whose features are not matched. */
+#define FRAME_CELLS 32
+typedef struct
+{
+  guint32 rows[FRAME_CELLS];
+} FrameMask;
+
+typedef struct
+{
+  float x, y;
+  float axis_x, axis_y; /* its direction, as long as its scale */
+  guint32 feature;      /* its row in the set */
+} Spot;
+
+/* The features of one polarity, in the set's order. */
+typedef struct
+{
+  guint count;
+  guint n_leading; /* whole panels of the most dependable ones, which settle most pairs alone */
+  SketchRow *rows;
+  SketchPanel *panels;
+  gint32 *half_norms;
+  Spot *spots;
+} Family;
+
+typedef struct
+{
+  gsize size;          /* in bytes */
+  gboolean has_shapes; /* whether its keypoints have scales and angles */
+  Family families[2];
+} Matchable;
+
+typedef struct
+{
+  const Spot *from;
+  const Spot *to;
+  float ratio; /* of the squared distances to the nearest and second nearest descriptor */
+} Correspondence;
+
+Matchable *matchable_new (const Sketcher *sketcher, const FeatureSet *set, const FrameMask *mask);
+void matchable_free (Matchable *matchable);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Matchable, matchable_free)
+
+guint matchable_count (const Matchable *matchable, gboolean leading_only);
+/* The features that are each other's nearest, with a ratio below `max_ratio`, as a GArray of Correspondence.
+ */
+GArray *matchable_match (const Matchable *first, const Matchable *second, gboolean leading_only,
+                         float max_ratio);
+
+static inline guint
+frame_cell (float length, guint cells)
+{
+  return (guint) CLAMP (length * (float) cells, 0, (float) cells - 1);
+}
