@@ -4,13 +4,14 @@ To replay one: FUZZ_TARGET=NAME build-fuzz/tests/fuzz/fuzzer FILE
 """
 
 import argparse
+import math
 import os
 import re
 import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from frame import CACHE, ROOT, Table, measure
@@ -47,7 +48,7 @@ def last_number(pattern: str, log: str) -> int:
     return int([0, *re.findall(pattern, log)][-1])
 
 
-def fuzz(target: str, seconds: int) -> Outcome:
+def run_once(target: str, seconds: int) -> Outcome:
     """The corpus is kept, so that each run goes on from the last."""
     folder = CACHE / "fuzz" / target
     corpus, log = folder / "corpus", folder / "log.txt"
@@ -56,7 +57,8 @@ def fuzz(target: str, seconds: int) -> Outcome:
     # Some targets write a file for each input, which is much faster in memory.
     memory = "/dev/shm" if Path("/dev/shm").is_dir() else None
     with log.open("w") as output, tempfile.TemporaryDirectory(dir=memory) as temporary:
-        settings = {"FUZZ_TARGET": target, "FUZZ_SEEDS": str(corpus), "TMPDIR": temporary, "G_SLICE": "always-malloc"}
+        settings = {"FUZZ_TARGET": target, "FUZZ_SEEDS": str(corpus)}
+        settings |= {"TMPDIR": temporary, "G_SLICE": "always-malloc"}
         process = subprocess.Popen([str(FUZZER), *flags, corpus], env=os.environ | settings, stderr=output)
         _, status, usage = os.wait4(process.pid, 0)
     text = log.read_text(errors="replace")
@@ -68,10 +70,19 @@ def fuzz(target: str, seconds: int) -> Outcome:
     )
 
 
+def fuzz(target: str, cpu_seconds: int) -> Outcome:
+    """libFuzzer goes by the clock, so on a busy machine it takes several runs to spend that much."""
+    total = Outcome(0, 0, 0, None)
+    while total.cpu_seconds < cpu_seconds and total.finding is None:
+        run = run_once(target, max(10, math.ceil(cpu_seconds - total.cpu_seconds)))
+        total = replace(run, inputs=total.inputs + run.inputs, cpu_seconds=total.cpu_seconds + run.cpu_seconds)
+    return total
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev bench fuzz", description=__doc__)
     parser.add_argument("targets", nargs="*", help="default: all")
-    parser.add_argument("--seconds", type=int, default=600, help="for each target")
+    parser.add_argument("--seconds", type=int, default=600, help="of CPU, for each target")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     arguments = parser.parse_args()
 
