@@ -80,6 +80,13 @@ fuzz_file (const char *name, GBytes *bytes)
   return g_intern_string (path);
 }
 
+GBytes *
+fuzz_stream_bytes (GOutputStream *stream)
+{
+  g_assert_true (g_output_stream_close (stream, NULL, NULL));
+  return g_memory_output_stream_steal_as_bytes (G_MEMORY_OUTPUT_STREAM (stream));
+}
+
 void
 fuzz_add_text (GPtrArray *seeds, const char *text)
 {

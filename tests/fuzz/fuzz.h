@@ -44,6 +44,8 @@ extern const Workers fuzz_workers;
 Scratch *fuzz_scratch (void);
 /* Writes `bytes` to the file `name` in that folder, and returns its path. */
 const char *fuzz_file (const char *name, GBytes *bytes);
+/* Closes a GMemoryOutputStream and takes what it holds. */
+GBytes *fuzz_stream_bytes (GOutputStream *stream);
 void fuzz_add_text (GPtrArray *seeds, const char *text);
 
 /* Changing a database's bytes would only test SQLite, so its cells are the input instead. This takes the file

@@ -1,3 +1,10 @@
+# Not the shared library, whose checksums and hidden functions would be out of reach.
+static_taskgraph_dep = declare_dependency(
+  link_with: static_library('static-taskgraph', objects: taskgraph_lib.extract_all_objects(recursive: false)),
+  sources: taskgraph_enums[1],
+  dependencies: [dependency('gmodule-no-export-2.0'), dependency('json-glib-1.0')],
+)
+
 fuzz_dep = declare_dependency(
   sources: files(
     'database.c',
@@ -6,9 +13,11 @@ fuzz_dep = declare_dependency(
     'inputs.c',
     'lists.c',
     'methods.c',
+    'taskgraph.c',
+    'vectors.c',
   ),
   link_args: '-Wl,--wrap=checksum_of',
-  dependencies: [binary_sets_dep, formats_dep, index_dep, scene_dep],
+  dependencies: [binary_sets_dep, formats_dep, index_dep, scene_dep, static_taskgraph_dep],
 )
 
 unit_tests += [['fuzz', files('test-fuzz.c'), [fuzz_dep]]]

@@ -25,10 +25,7 @@ merge (const Model *model, const SegmentList *list, GError **error)
 {
   g_autoptr (GOutputStream) out = g_memory_output_stream_new_resizable ();
 
-  return subject.method->merge (model, list, out, &fuzz_workers, error)
-                 && g_output_stream_close (out, NULL, error)
-             ? g_memory_output_stream_steal_as_bytes (G_MEMORY_OUTPUT_STREAM (out))
-             : NULL;
+  return subject.method->merge (model, list, out, &fuzz_workers, error) ? fuzz_stream_bytes (out) : NULL;
 }
 
 static gboolean
@@ -131,18 +128,34 @@ choose_orb_lsh (void)
   set_subject (&orb_lsh_method, orb_lsh_model_encode ((OrbLshSettings){ 7, 4 }, &(Digest){ 0 }, NULL));
 }
 
-#define METHOD_TARGETS(name, choose, tries)                                                                  \
+static void
+choose_global_exact (void)
+{
+  for (guint i = 0; i < N_SETS; i++)
+    {
+      g_clear_pointer (&subject.sets[i], feature_set_unref);
+      subject.sets[i] = feature_set_new (DESCRIPTOR_FLOATS, 3, 1);
+      memcpy (subject.sets[i]->descriptors, (float[]){ 1, (float) i, 0.5f }, 3 * sizeof (float));
+    }
+  set_subject (&global_exact_method, g_bytes_new (NULL, 0));
+}
+
+#define MODEL_TARGET(name, choose, tries)                                                                    \
   static void choose##_model (GPtrArray *seeds)                                                              \
   {                                                                                                          \
     choose ();                                                                                               \
     g_ptr_array_add (seeds, g_bytes_ref (subject.stored_model));                                             \
   }                                                                                                          \
+  FUZZ_TARGET (name, choose##_model, parse_model, tries)
+
+#define SEGMENT_TARGET(name, choose, tries)                                                                  \
   static void choose##_segments (GPtrArray *seeds)                                                           \
   {                                                                                                          \
     choose ();                                                                                               \
     add_segments (seeds);                                                                                    \
   }                                                                                                          \
-  FUZZ_TARGET (name "-model", choose##_model, parse_model, tries);                                           \
-  FUZZ_TARGET (name "-segment", choose##_segments, parse_segment, tries)
+  FUZZ_TARGET (name, choose##_segments, parse_segment, tries)
 
-METHOD_TARGETS ("orb-lsh", choose_orb_lsh, 3000);
+MODEL_TARGET ("orb-lsh-model", choose_orb_lsh, 3000);
+SEGMENT_TARGET ("orb-lsh-segment", choose_orb_lsh, 3000);
+SEGMENT_TARGET ("global-exact-segment", choose_global_exact, 5000);
