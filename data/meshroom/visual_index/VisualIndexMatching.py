@@ -69,7 +69,7 @@ class VisualIndexMatching(desc.CommandLineNode):
     ]
 
     def buildCommandLine(self, chunk: Any) -> str:
-        """A template would not do: the two versions quote its values differently, and neither escapes them."""
+        """The two versions quote the values in a template differently, and neither escapes them."""
         node = chunk.node
         words = [node.program.value, "pairs", node.input.value, "--format", "meshroom"]
         words += ["-k", str(node.neighbours.value), "-o", node.output.value, "--report", node.report.value]
