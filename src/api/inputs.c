@@ -3,10 +3,13 @@
 #include "api/options-private.h"
 #include "api/photo-input.h"
 #include "base/fail.h"
+#include "formats/colmap-database.h"
 #include "formats/lardon3d.h"
+#include "formats/photo-list.h"
 #include "store/file-ops.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* An input that is neither a folder of photos nor a photo. */
@@ -25,7 +28,56 @@ open_lardon3d (const char *path, const InputRequest *request, GError **error)
                       : lardon3d_open (path, request->type != 0 ? request->type : DESCRIPTOR_BITS, error);
 }
 
+static Input *
+open_colmap (const char *path, const InputRequest *request, GError **error)
+{
+  if (option_string (request->options, OPTION_MASKS) != NULL)
+    return FAIL_NULL (error, INVALID_ARGUMENT,
+                      "A COLMAP database's features are used as they are. Give the masks to "
+                      "“colmap feature_extractor”, with --ImageReader.mask_path");
+  return colmap_database_open (path, option_string (request->options, OPTION_IMAGE_FOLDER),
+                               request->cancellable, error);
+}
+
+static gboolean
+is_file_ending_in (const char *path, const char *const *extensions)
+{
+  const char *dot = strrchr (path, '.');
+  g_autofree char *extension = g_ascii_strdown (dot != NULL ? dot : "", -1);
+
+  return g_strv_contains (extensions, extension) && g_file_test (path, G_FILE_TEST_IS_REGULAR);
+}
+
+static gboolean
+is_scene (const char *path)
+{
+  return is_file_ending_in (path, (const char *[]){ ".json", ".sfm", NULL });
+}
+
+static gboolean
+is_list (const char *path)
+{
+  struct stat status;
+
+  return is_file_ending_in (path, (const char *[]){ ".txt", ".lst", ".list", ".tsv", NULL })
+         || (stat (path, &status) == 0 && S_ISFIFO (status.st_mode));
+}
+
+static Input *
+open_named_photos (const char *path, const InputRequest *request, GError **error)
+{
+  const char *folder = option_string (request->options, OPTION_IMAGE_FOLDER);
+  GArray *photos = !is_scene (path)          ? photo_list_read (path, folder, error)
+                   : openmvg_is_scene (path) ? openmvg_scene_read (path, folder, error)
+                                             : meshroom_scene_read (path, folder, error);
+
+  return photo_input_for_list (photos, option_string (request->options, OPTION_MASKS), request->type, error);
+}
+
 static const InputKind input_kinds[] = {
+  { colmap_is_database, open_colmap },
+  { is_scene, open_named_photos },
+  { is_list, open_named_photos },
   { lardon3d_is_project, open_lardon3d },
 };
 

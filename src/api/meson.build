@@ -10,6 +10,10 @@ api_headers = files(
 )
 
 api_sources = files(
+  'export-history.c',
+  'export-matches.c',
+  'export-report.c',
+  'export.c',
   'given-features.c',
   'given-input.c',
   'inputs.c',
@@ -23,6 +27,7 @@ api_sources = files(
   'project.c',
   'records.c',
   'result-export.c',
+  'result-lists.c',
   'result-pairs.c',
   'result.c',
   'searcher.c',

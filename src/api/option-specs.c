@@ -31,6 +31,10 @@ option_spec_new (OptionId id)
     case OPTION_MASKS:
       return g_param_spec_string ("masks", "Masks", "A folder of masks in COLMAP's layout; black is ignored",
                                   NULL, FLAGS | PATH_FLAG);
+    case OPTION_IMAGE_FOLDER:
+      return g_param_spec_string ("image-folder", "Image folder",
+                                  "Where the photos of a list, a scene or a COLMAP database lie", NULL,
+                                  FLAGS | PATH_FLAG);
     case OPTION_FRESH:
       return g_param_spec_boolean ("fresh", "Start afresh", "Forget what the project holds, and start again",
                                    FALSE, FLAGS);
@@ -55,6 +59,13 @@ option_spec_new (OptionId id)
     case OPTION_SCOPE:
       return g_param_spec_enum ("scope", "Scan sets", "Pair photos within scan sets, between them, or both",
                                 VISUAL_INDEX_TYPE_SCOPE, VISUAL_INDEX_SCOPE_ANY, FLAGS);
+    case OPTION_INCLUDE:
+      return g_param_spec_string ("include", "Pairs to include",
+                                  "A file of pairs to list in any case, two names a line", NULL,
+                                  FLAGS | PATH_FLAG);
+    case OPTION_EXCLUDE:
+      return g_param_spec_string ("exclude", "Pairs to exclude",
+                                  "A file of pairs never to list, two names a line", NULL, FLAGS | PATH_FLAG);
     case OPTION_MIN_EVIDENCE:
       return g_param_spec_uint ("min-evidence", "Least evidence",
                                 "How many features must speak for a candidate in the index", 0,
@@ -65,6 +76,25 @@ option_spec_new (OptionId id)
     case OPTION_FORMAT:
       return g_param_spec_string ("format", "Format", "The format of the output", pair_list_formats[0],
                                   FLAGS);
+    case OPTION_ONLY_NEW:
+      return g_param_spec_boolean ("only-new", "Only new pairs",
+                                   "List only the pairs that the project has not exported before", FALSE,
+                                   FLAGS);
+    case OPTION_REPORT:
+      return g_param_spec_string ("report", "Report",
+                                  "A web page to write, with the match graph and thumbnails", NULL,
+                                  FLAGS | PATH_FLAG);
+    case OPTION_DATABASE:
+      return g_param_spec_string (
+          "database", "COLMAP database",
+          "Have COLMAP match the pairs into this database; a list then needs an output file", NULL,
+          FLAGS | PATH_FLAG);
+    case OPTION_COLMAP:
+      return g_param_spec_string ("colmap", "COLMAP program",
+                                  "The COLMAP to run; by default the one on the PATH", NULL, FLAGS);
+    case OPTION_COLMAP_OPTIONS:
+      return g_param_spec_boxed ("colmap-options", "COLMAP options",
+                                 "Further arguments for colmap matches_importer", G_TYPE_STRV, FLAGS);
     default:
       g_assert_not_reached ();
     }

@@ -58,8 +58,8 @@ read_descriptor (int fd, Digest *digest, GCancellable *cancellable, GError **err
 }
 
 /* Not mapped, since a file that shrinks meanwhile would then kill the process. */
-static GBytes *
-read_file (const char *path, Digest *digest, GCancellable *cancellable, GError **error)
+GBytes *
+photo_file_read (const char *path, Digest *digest, GCancellable *cancellable, GError **error)
 {
   int fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
@@ -94,14 +94,14 @@ read_photo (Input *input, const InputPhoto *photo, Identity *identity, GCancella
 {
   const char *mask_path = mask_of (input, photo);
   g_autoptr (GBytes) mask =
-      mask_path != NULL ? read_file (mask_path, &identity->variant, cancellable, error) : NULL;
+      mask_path != NULL ? photo_file_read (mask_path, &identity->variant, cancellable, error) : NULL;
 
   if (mask_path != NULL && mask == NULL)
     {
       blame_mask (mask_path, error);
       return NULL;
     }
-  return read_file (photo->path, &identity->content, cancellable, error);
+  return photo_file_read (photo->path, &identity->content, cancellable, error);
 }
 
 static gboolean
@@ -109,7 +109,7 @@ load_mask (const char *path, const PhotoMetadata *photo, guint min_side, GreyIma
            GCancellable *cancellable, GError **error)
 {
   Digest digest;
-  g_autoptr (GBytes) file = read_file (path, &digest, cancellable, error);
+  g_autoptr (GBytes) file = photo_file_read (path, &digest, cancellable, error);
 
   if (file != NULL && decode_mask (file, photo, min_side, mask, cancellable, error))
     return TRUE;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "api/export.h"
 #include "api/options-private.h"
 #include "api/project.h"
 #include "index/update.h"
@@ -33,6 +34,8 @@ struct _VisualIndexProject
   Gathering *gathering;
   Checking *checking;
   VisualIndexResult *result;
+  Export *export;
+  GPtrArray *notes; /* for the user, until they are taken */
 
   GMutex progress_mutex;
   Progress progress;

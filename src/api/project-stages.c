@@ -135,29 +135,49 @@ step_update (VisualIndexProject *self, const Workers *workers, Progress *progres
   return result;
 }
 
-static void
-start_pairs (VisualIndexProject *self)
+/* The end of the first input's path: enough to tell reports apart, without telling where the user keeps them.
+ */
+static char *
+make_title (VisualIndexProject *self)
+{
+  const char *input = option_strings (self->options, OPTION_INPUTS)[0];
+  g_autofree char *path = g_canonicalize_filename (input != NULL ? input : self->store->folder, NULL);
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autofree char *outer = g_path_get_basename (folder);
+
+  return g_build_filename (outer, strrchr (path, '/'), NULL);
+}
+
+static gboolean
+start_pairs (VisualIndexProject *self, GError **error)
 {
   IndexedProject project = { self->store, self->photos, self->sets, self->method, self->index };
   PlanOptions plan = plan_options_from (self->options);
 
   plan.verify &= self->index->verifier.size > 0;
   self->result = result_new (self->photos);
+  if (!result_read_user_lists (self->result, self->options, self->notes, error))
+    {
+      g_clear_object (&self->result);
+      return FALSE;
+    }
+  self->result->title = make_title (self);
   self->result->n_extracted = self->n_extracted;
   self->result->project_folder = g_strdup (self->store->folder);
   self->result->index_key = self->index_key;
   plan.lasting_scores = self->method->has_lasting_scores;
   result_start_planner (self->result, &plan);
-  self->gathering = gathering_new (&project, self->result->planner, &plan,
+  self->gathering = gathering_new (&project, self->result->planner, &self->result->plan,
                                    option_number (self->options, OPTION_MIN_EVIDENCE));
   self->checking = checking_new (&project, self->result->planner);
+  return TRUE;
 }
 
 static StepResult
 step_pairs (VisualIndexProject *self, const Workers *workers, Progress *progress, GError **error)
 {
-  if (self->result == NULL)
-    start_pairs (self);
+  if (self->result == NULL && !start_pairs (self, error))
+    return STEP_FAILED;
   if (self->gathering != NULL)
     {
       StepResult gathered = gathering_step (self->gathering, workers, progress, error);
@@ -182,11 +202,17 @@ step_pairs (VisualIndexProject *self, const Workers *workers, Progress *progress
 static StepResult
 step_export (VisualIndexProject *self, const Workers *workers, Progress *progress, GError **error)
 {
-  if (!visual_index_result_save (self->result, option_string (self->options, OPTION_OUTPUT),
-                                 options_get_format (self->options), workers->cancellable, error))
-    return STEP_FAILED;
-  *progress = (Progress){ "Writing pairs", self->result->pairs->len, self->result->pairs->len };
-  return STEP_DONE;
+  if (self->export == NULL)
+    {
+      if (!export_check (self->options, NULL, error))
+        return STEP_FAILED;
+      self->export = export_new (self->result, self->options, self->ops, self->notes);
+    }
+
+  StepResult result = export_step (self->export, workers, progress, error);
+  if (result == STEP_DONE)
+    g_clear_pointer (&self->export, export_free);
+  return result;
 }
 
 StepResult

@@ -1,4 +1,3 @@
-#include "api/output.h"
 #include "api/project-private.h"
 #include "api/result-private.h"
 #include "base/fail.h"
@@ -39,6 +38,7 @@ project_open_store (VisualIndexProject *self, gboolean may_create, GError **erro
 static void
 forget_work (VisualIndexProject *self, VisualIndexStage from)
 {
+  g_clear_pointer (&self->export, export_free);
   if (from <= VISUAL_INDEX_STAGE_PAIRS)
     {
       g_clear_pointer (&self->checking, checking_free);
@@ -87,6 +87,7 @@ visual_index_project_finalize (GObject *object)
   project_close_store (self);
   project_rewind (self, VISUAL_INDEX_STAGE_IMPORT);
   g_clear_pointer (&self->given, input_free);
+  g_ptr_array_unref (self->notes);
   g_object_unref (self->options);
   g_mutex_clear (&self->work_mutex);
   g_mutex_clear (&self->progress_mutex);
@@ -127,6 +128,7 @@ visual_index_project_init (VisualIndexProject *self)
   g_mutex_init (&self->progress_mutex);
   self->options = visual_index_options_new ();
   self->ops = file_ops_default ();
+  self->notes = g_ptr_array_new_null_terminated (1, g_free, TRUE);
   self->progress.phase = "";
 }
 
@@ -340,12 +342,32 @@ visual_index_project_list_skipped (VisualIndexProject *self)
 }
 
 /**
+ * visual_index_project_take_notes:
+ * @self: a project
+ *
+ * Hands over what the stages have to tell the user since the last call, such as the lines of a list that
+ * were passed over, or how many pairs COLMAP matched.
+ *
+ * Returns: (transfer full) (array zero-terminated=1): one sentence each
+ */
+char **
+visual_index_project_take_notes (VisualIndexProject *self)
+{
+  g_return_val_if_fail (VISUAL_INDEX_IS_PROJECT (self), NULL);
+
+  LOCK_PROJECT (self);
+  char **notes = g_strdupv ((char **) self->notes->pdata);
+  g_ptr_array_set_size (self->notes, 0);
+  return notes;
+}
+
+/**
  * visual_index_project_check_export:
  * @self: a project
  * @error: a place for the error
  *
- * Finds out before the long work whether the output file can be written and, after the import, whether the
- * format can hold the photos' names.
+ * Finds out before the long work whether the output files can be written and, after the import, whether
+ * the photos' names suit the format, the user's lists of pairs and the COLMAP database.
  *
  * Returns: whether nothing is known to stand in the way
  */
@@ -355,15 +377,7 @@ visual_index_project_check_export (VisualIndexProject *self, GError **error)
   g_return_val_if_fail (VISUAL_INDEX_IS_PROJECT (self), FALSE);
 
   LOCK_PROJECT (self);
-  if (!output_check (option_string (self->options, OPTION_OUTPUT), error))
-    return FALSE;
-  if (self->photos == NULL)
-    return TRUE;
-
-  g_autoptr (VisualIndexResult) unpaired = result_new (self->photos);
-  PairList list = result_list_photos (unpaired);
-  list.ranked = FALSE;
-  return pair_list_check (&list, options_get_format (self->options), error);
+  return export_check (self->options, self->photos, error);
 }
 
 /**

@@ -34,6 +34,16 @@ result_list_pairs (VisualIndexResult *self, const char *format)
   return list;
 }
 
+gboolean
+pair_list_save (const PairList *list, const char *path, const char *format, GCancellable *cancellable,
+                GError **error)
+{
+  g_autoptr (Output) output = pair_list_check (list, format, error) ? output_open (path, error) : NULL;
+
+  return output != NULL && pair_list_write (list, format, output->stream, cancellable, error)
+         && output_commit (output, error);
+}
+
 /**
  * visual_index_result_to_bytes:
  * @self: a result
@@ -70,7 +80,5 @@ visual_index_result_save (VisualIndexResult *self, const char *path, const char 
   g_return_val_if_fail (VISUAL_INDEX_IS_RESULT (self) && format != NULL, FALSE);
 
   PairList list = result_list_pairs (self, format);
-  g_autoptr (Output) output = pair_list_check (&list, format, error) ? output_open (path, error) : NULL;
-  return output != NULL && pair_list_write (&list, format, output->stream, cancellable, error)
-         && output_commit (output, error);
+  return pair_list_save (&list, path, format, cancellable, error);
 }

@@ -16,6 +16,10 @@ struct _VisualIndexResult
   GArray *view_ids; /* of guint32; NULL unless every photo has an id in another program */
   guint n_extracted;
 
+  char *title; /* of its report */
+
+  GArray *included; /* of PhotoPair */
+  GArray *excluded;
   PlanOptions plan;
   Planner *planner;
   Selection *selection; /* NULL for a query */
@@ -35,7 +39,10 @@ struct _VisualIndexResult
 /* A result with no pairs yet. */
 VisualIndexResult *result_new (PhotoTable *table);
 PlanOptions plan_options_from (VisualIndexOptions *options);
-/* Sets `plan` and `planner`. */
+/* Sets `included` and `excluded`, once. Warnings are added to `notes` unless that is NULL. */
+gboolean result_read_user_lists (VisualIndexResult *self, VisualIndexOptions *options, GPtrArray *notes,
+                                 GError **error);
+/* After that, sets `plan` and `planner`. */
 void result_start_planner (VisualIndexResult *self, const PlanOptions *plan);
 /* After the planner's last round. */
 void result_select (VisualIndexResult *self);
@@ -44,6 +51,10 @@ void result_select (VisualIndexResult *self);
 PairList result_list_photos (VisualIndexResult *self);
 /* The photos and the pairs that `format` is for. */
 PairList result_list_pairs (VisualIndexResult *self, const char *format);
+
+/* To standard output if `path` is NULL. */
+gboolean pair_list_save (const PairList *list, const char *path, const char *format,
+                         GCancellable *cancellable, GError **error);
 
 gboolean result_check_photo (VisualIndexResult *self, guint photo, GError **error);
 /* Of VisualIndexPhoto. `table` may be NULL. */

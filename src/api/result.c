@@ -26,6 +26,9 @@ visual_index_result_finalize (GObject *object)
   g_array_unref (self->pairs);
   g_array_unref (self->infos);
   g_ptr_array_unref (self->photos);
+  g_clear_pointer (&self->included, g_array_unref);
+  g_clear_pointer (&self->excluded, g_array_unref);
+  g_free (self->title);
   g_free (self->project_folder);
   g_free (self->neighbour_starts);
   g_free (self->neighbours);
@@ -90,6 +93,10 @@ void
 result_start_planner (VisualIndexResult *self, const PlanOptions *plan)
 {
   self->plan = *plan;
+  self->plan.include = (const PhotoPair *) self->included->data;
+  self->plan.n_include = self->included->len;
+  self->plan.exclude = (const PhotoPair *) self->excluded->data;
+  self->plan.n_exclude = self->excluded->len;
   self->planner = planner_new ((const PhotoInfo *) self->infos->data, self->infos->len, &self->plan);
 }
 

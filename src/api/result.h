@@ -33,5 +33,7 @@ VISUAL_INDEX_API GBytes *visual_index_result_to_bytes (VisualIndexResult *self, 
 VISUAL_INDEX_API gboolean visual_index_result_save (VisualIndexResult *self, const char *path,
                                                     const char *format, GCancellable *cancellable,
                                                     GError **error);
+VISUAL_INDEX_API gboolean visual_index_result_save_report (VisualIndexResult *self, const char *path,
+                                                           GCancellable *cancellable, GError **error);
 
 G_END_DECLS

@@ -8,6 +8,7 @@ base_dep = declare_dependency(
     'error.c',
     'parallel.c',
     'reader.c',
+    'sort.c',
     include_directories: src_include,
     dependencies: base_deps,
   ),

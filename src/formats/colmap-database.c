@@ -35,6 +35,7 @@ typedef struct
   Input input;
   GMutex lock; /* over `database` */
   Catalog *database;
+  GArray *ids; /* of gint64: each photo's image id, ascending */
   gboolean has_types;
   /* Of most images' descriptors. The others cannot go into the same index. */
   gint64 type;
@@ -63,6 +64,12 @@ colmap_has_column (Catalog *database, const char *table, const char *column)
   return catalog_get_int (database, "SELECT 1 FROM pragma_table_info (?) WHERE name = ?",
                           SQL_VALUES (SQL_TEXT (table), SQL_TEXT (column)), &found, NULL)
          && found;
+}
+
+static gint64
+id_of (const ColmapInput *self, const InputPhoto *photo)
+{
+  return g_array_index (self->ids, gint64, photo - (const InputPhoto *) self->input.photos->data);
 }
 
 static ColmapMatrix
@@ -118,7 +125,8 @@ static GBytes *
 read_image (Input *input, const InputPhoto *photo, Identity *identity, GCancellable *cancellable,
             GError **error)
 {
-  g_autoptr (FeatureSet) set = read_features ((ColmapInput *) input, photo->foreign_id, error);
+  ColmapInput *self = (ColmapInput *) input;
+  g_autoptr (FeatureSet) set = read_features (self, id_of (self, photo), error);
 
   if (set == NULL)
     return NULL;
@@ -144,6 +152,7 @@ free_input (Input *input)
   ColmapInput *self = (ColmapInput *) input;
 
   g_clear_pointer (&self->database, catalog_free);
+  g_array_unref (self->ids);
   g_mutex_clear (&self->lock);
   g_free (self);
 }
@@ -173,6 +182,7 @@ list_images (ColmapInput *self, const char *image_folder, GCancellable *cancella
   while (rows_next (&rows))
     {
       const char *name = rows_string (&rows, COLUMN_NAME);
+      gint64 id = rows_int (&rows, COLUMN_ID);
       g_autoptr (GError) problem = NULL;
       ColmapFeatures features;
 
@@ -180,10 +190,10 @@ list_images (ColmapInput *self, const char *image_folder, GCancellable *cancella
         return FALSE;
 
       InputPhoto *photo = input_photos_add (self->input.photos, name != NULL ? name : "");
-      photo->foreign_id = rows_int (&rows, COLUMN_ID);
+      g_array_append_val (self->ids, id);
       photo->path = folder != NULL ? g_canonicalize_filename (photo->name, folder) : NULL;
       if (take_features (self, &rows, FALSE, &features, &problem))
-        photo->stamp = stamp_of (self->database, photo->foreign_id, &features);
+        photo->stamp = stamp_of (self->database, id, &features);
       else
         photo->skip_reason = g_strdup (problem->message);
     }
@@ -242,9 +252,9 @@ read_positions (ColmapInput *self, const char *query, GError **error)
       double latitude = size == 3 * sizeof (double) ? load_f64 (position) : rows_real (&rows, 2);
       double longitude = size == 3 * sizeof (double) ? load_f64 (position + 8) : rows_real (&rows, 3);
 
-      while (photo < end && photo->foreign_id < rows_int (&rows, 0))
+      while (photo < end && id_of (self, photo) < rows_int (&rows, 0))
         photo++;
-      if (photo < end && photo->foreign_id == rows_int (&rows, 0) && fabs (latitude) <= 90
+      if (photo < end && id_of (self, photo) == rows_int (&rows, 0) && fabs (latitude) <= 90
           && fabs (longitude) <= 180 && (latitude != 0 || longitude != 0))
         photo->where = (Whereabouts){ NAN, latitude, longitude };
     }
@@ -281,6 +291,7 @@ colmap_database_open (const char *path, const char *image_folder, GCancellable *
                     .read = read_image,
                     .extract = extract_image,
                     .free = free_input };
+  self->ids = g_array_new (FALSE, FALSE, sizeof (gint64));
   g_mutex_init (&self->lock);
   self->database = catalog_open_foreign (path, COLMAP_DATABASE, error);
   if (self->database == NULL || !read_database (self, path, image_folder, cancellable, error))

@@ -9,7 +9,7 @@
 /* Whether it is a SQLite file. colmap_database_open() says what is wrong with one that is not COLMAP's. */
 gboolean colmap_is_database (const char *path);
 
-/* Foreign ids are image ids. `image_folder`, which may be NULL, gives the photos paths, for thumbnails. */
+/* `image_folder`, which may be NULL, gives the photos paths, for thumbnails. */
 Input *colmap_database_open (const char *path, const char *image_folder, GCancellable *cancellable,
                              GError **error);
 

@@ -28,27 +28,62 @@ struct ColmapMatcher
   MatchCounts counts;
 };
 
-static gboolean
-add_untried (ColmapMatcher *matcher, const PhotoPair *pairs, gsize count, GError **error)
+/* For each of the list's photos. */
+static gint64 *
+find_image_ids (const char *path, Catalog *database, const PairList *list, GError **error)
 {
-  g_autoptr (Catalog) database = catalog_open_foreign (matcher->database, COLMAP_DATABASE, error);
-  g_autoptr (Transaction) snapshot = database != NULL ? transaction_begin_reading (database, error) : NULL;
+  g_autofree gint64 *ids = g_new (gint64, list->n_photos + 1);
+  g_autofree char *shown = g_filename_display_name (path);
 
-  if (snapshot == NULL)
-    return FALSE;
-  for (const PhotoPair *pair = pairs; pair < pairs + count; pair++)
+  if (g_access (path, W_OK) != 0)
+    return FAIL_NULL (error, INVALID_ARGUMENT, "Cannot add matches to %s: %s", shown, g_strerror (errno));
+  for (guint i = 0; i < list->n_photos; i++)
     {
-      gint64 id = MIN (pair->first, pair->second) * PAIR_ID_BASE + MAX (pair->first, pair->second);
+      g_autofree char *name = g_filename_display_name (list->photos[i].name);
+
+      /* One more, since 0 stands for none. */
+      if (!catalog_get_int (database, "SELECT image_id + 1 FROM images WHERE name = ?",
+                            SQL_VALUES (SQL_TEXT (list->photos[i].name)), &ids[i], error))
+        return NULL;
+      if (ids[i]-- == 0)
+        return FAIL_NULL (
+            error, NOT_FOUND,
+            "%s has no image named “%s”. Run “colmap feature_extractor” on the same folder first", shown,
+            name);
+    }
+  return g_steal_pointer (&ids);
+}
+
+/* Appends to `pair_ids`. */
+static gboolean
+find_untried (const char *path, const PairList *list, GArray *pair_ids, GError **error)
+{
+  g_autoptr (Catalog) database = catalog_open_foreign (path, COLMAP_DATABASE, error);
+  g_autoptr (Transaction) snapshot = database != NULL ? transaction_begin_reading (database, error) : NULL;
+  g_autofree gint64 *ids = snapshot != NULL ? find_image_ids (path, database, list, error) : NULL;
+
+  if (ids == NULL)
+    return FALSE;
+  for (const ListedPair *pair = list->pairs; pair < list->pairs + list->n_pairs; pair++)
+    {
+      gint64 a = ids[pair->first];
+      gint64 b = ids[pair->second];
+      gint64 id = MIN (a, b) * PAIR_ID_BASE + MAX (a, b);
       gint64 tried;
 
       if (!catalog_get_int (database, "SELECT 1 FROM two_view_geometries WHERE pair_id = ?",
                             SQL_VALUES (SQL_INT (id)), &tried, error))
         return FALSE;
       if (!tried)
-        g_array_append_val (matcher->pair_ids, id);
+        g_array_append_val (pair_ids, id);
     }
-  matcher->counts = (MatchCounts){ .listed = count, .tried_before = count - matcher->pair_ids->len };
   return TRUE;
+}
+
+gboolean
+colmap_matcher_check (const char *database, const PairList *list, GError **error)
+{
+  return find_untried (database, &(PairList){ list->photos, list->n_photos }, NULL, error);
 }
 
 static void
@@ -89,11 +124,10 @@ claim_folder (ColmapMatcher *matcher, const char *folder, GError **error)
 }
 
 ColmapMatcher *
-colmap_matcher_new (const char *database, const PhotoPair *pairs, gsize count, const char *const *command,
+colmap_matcher_new (const char *database, const PairList *list, const char *const *command,
                     const char *scratch, GError **error)
 {
   g_autoptr (ColmapMatcher) matcher = g_new (ColmapMatcher, 1);
-  g_autofree char *shown = g_filename_display_name (database);
 
   *matcher = (ColmapMatcher){
     .database = g_canonicalize_filename (database, NULL),
@@ -104,10 +138,9 @@ colmap_matcher_new (const char *database, const PhotoPair *pairs, gsize count, c
     .pair_ids = g_array_new (FALSE, FALSE, sizeof (gint64)),
     .batch_size = FIRST_BATCH,
   };
-  if (!claim_folder (matcher, scratch, error) || !add_untried (matcher, pairs, count, error))
+  if (!claim_folder (matcher, scratch, error) || !find_untried (database, list, matcher->pair_ids, error))
     return NULL;
-  if (g_access (database, W_OK) != 0)
-    return FAIL_NULL (error, INVALID_ARGUMENT, "Cannot add matches to %s: %s", shown, g_strerror (errno));
+  matcher->counts = (MatchCounts){ list->n_pairs - matcher->pair_ids->len, matcher->pair_ids->len };
   return g_steal_pointer (&matcher);
 }
 

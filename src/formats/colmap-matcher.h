@@ -5,14 +5,12 @@
  * at most the batch. */
 #pragma once
 
-#include "pairs/planner.h"
-
-#include <gio/gio.h>
+#include "formats/pair-list.h"
 
 typedef struct
 {
-  gsize listed;
   gsize tried_before;
+  gsize untried;
   gsize done;     /* handed to COLMAP and merged */
   gsize answered; /* those of them that it did not pass over */
   gsize verified; /* those in which it found a geometry */
@@ -20,14 +18,17 @@ typedef struct
 
 typedef struct ColmapMatcher ColmapMatcher;
 
-/* `pairs` are of image ids; those that the database has an outcome for are dropped. `command` is from
- * colmap_importer_command(). `scratch` is a folder that is made, and kept from other matchers. */
-ColmapMatcher *colmap_matcher_new (const char *database, const PhotoPair *pairs, gsize count,
-                                   const char *const *command, const char *scratch, GError **error);
+/* Whether `database` can be written, and has an image by the name of each of the list's photos. */
+gboolean colmap_matcher_check (const char *database, const PairList *list, GError **error);
+
+/* Pairs that the database has an outcome for are dropped. `command` is from colmap_importer_command().
+ * `scratch` is a folder that is made, and kept from other matchers. */
+ColmapMatcher *colmap_matcher_new (const char *database, const PairList *list, const char *const *command,
+                                   const char *scratch, GError **error);
 void colmap_matcher_free (ColmapMatcher *matcher);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ColmapMatcher, colmap_matcher_free)
 
-/* All is matched when `done` and `tried_before` add up to `listed`. */
+/* All is matched when `done` reaches `untried`. */
 MatchCounts colmap_matcher_count (const ColmapMatcher *matcher);
 /* Matches and merges the next batch, which takes up to about a minute. After an error it can be called again.
  */

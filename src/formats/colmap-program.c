@@ -90,18 +90,28 @@ add_default (GStrvBuilder *words, const char *const *options, const char *group,
   g_strv_builder_add (words, setting);
 }
 
+char *
+colmap_find_program (const char *program, GError **error)
+{
+  g_autofree char *shown = g_filename_display_name (program);
+  char *found = g_find_program_in_path (program);
+
+  return found != NULL
+             ? found
+             : FAIL_NULL (error, NOT_FOUND,
+                          "Cannot find the program “%s”. Install COLMAP, or name it with --colmap", shown);
+}
+
 GStrv
 colmap_importer_command (const char *program, const char *const *options, guint threads,
                          GCancellable *cancellable, GError **error)
 {
-  g_autofree char *found = g_find_program_in_path (program);
-  g_autofree char *shown = g_filename_display_name (program);
+  g_autofree char *found = colmap_find_program (program, error);
   const char *command[] = { found, "matches_importer", NULL };
   const char *none[] = { NULL };
 
   if (found == NULL)
-    return FAIL_NULL (error, NOT_FOUND,
-                      "Cannot find the program “%s”. Install COLMAP, or name it with --colmap", shown);
+    return NULL;
 
   g_autofree char *help = run (command, (const char *[]){ "--help", NULL }, cancellable, error);
   if (help == NULL)

@@ -1,7 +1,17 @@
 /* OpenMVG's scenes and pair lists. It refuses a whole list for one blank line, lone id or view paired with
  * itself. */
+#include "base/sort.h"
 #include "formats/pair-format.h"
 #include "formats/photo-list.h"
+#include "formats/text-file.h"
+
+gboolean
+openmvg_is_scene (const char *path)
+{
+  g_autofree char *json = text_file_read (path, "", NULL);
+
+  return json != NULL && strstr (json, "\"ptr_wrapper\"") != NULL;
+}
 
 GArray *
 openmvg_scene_read (const char *path, const char *image_folder, GError **error)
@@ -13,15 +23,6 @@ openmvg_scene_read (const char *path, const char *image_folder, GError **error)
       " (SELECT ?1 ->> 'root_path')"
       " FROM (SELECT value -> '$.value.ptr_wrapper.data' AS view FROM json_each (?1, '$.views'))",
       image_folder, error);
-}
-
-static int
-compare_keys (gconstpointer a, gconstpointer b)
-{
-  guint64 x = *(const guint64 *) a;
-  guint64 y = *(const guint64 *) b;
-
-  return (x > y) - (x < y);
 }
 
 void
@@ -37,7 +38,7 @@ write_view_lines (const PairList *list, TextWriter *writer)
 
       g_array_append_val (sorted, key);
     }
-  g_array_sort (sorted, compare_keys);
+  sort_unique_keys (sorted);
 
   const guint64 *keys = (const guint64 *) sorted->data;
   for (gsize i = 0; i < sorted->len; i++)
@@ -46,11 +47,7 @@ write_view_lines (const PairList *list, TextWriter *writer)
 
       if (i == 0 || keys[i - 1] >> 32 != view)
         append_whole (writer->text, view);
-      if (i == 0 || keys[i - 1] != keys[i])
-        {
-          g_string_append_c (writer->text, ' ');
-          append_whole (writer->text, keys[i] & G_MAXUINT32);
-        }
+      append_whole (g_string_append_c (writer->text, ' '), keys[i] & G_MAXUINT32);
       if (i + 1 == sorted->len || keys[i + 1] >> 32 != view)
         text_writer_end_line (writer);
     }

@@ -51,6 +51,18 @@ check_names_differ (const PairList *list, GError **error)
   return TRUE;
 }
 
+/* Two scenes, read together, may each count from 0. */
+static gboolean
+has_view_ids (const PairList *list)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+
+  for (guint i = 0; i < list->n_photos; i++)
+    if (list->view_ids == NULL || !g_hash_table_add (seen, GUINT_TO_POINTER (list->view_ids[i])))
+      return FALSE;
+  return TRUE;
+}
+
 static gboolean
 refuse_name (const PairList *list, const char *name, const PairFormat *format, guint photo,
              const char *obstacle, GError **error)
@@ -78,8 +90,8 @@ pair_list_check (const PairList *list, const char *format, GError **error)
   if (found == NULL)
     return FALSE;
   if (found->find_obstacle == NULL)
-    return list->view_ids != NULL
-           || FAIL (error, INVALID_ARGUMENT, "The %s format lists view ids, which these photos lack. %s",
+    return has_view_ids (list)
+           || FAIL (error, INVALID_ARGUMENT, "The %s format needs a view id of its own for each photo. %s",
                     format, found->advice);
 
   const char *obstacle = found->find_obstacle (list, &photo);

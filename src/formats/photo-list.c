@@ -13,7 +13,8 @@ folder_of (const char *path)
 {
   g_autofree char *absolute = g_canonicalize_filename (path, NULL);
 
-  return g_path_get_dirname (absolute);
+  /* A pipe lies nowhere. */
+  return g_file_test (path, G_FILE_TEST_IS_REGULAR) ? g_path_get_dirname (absolute) : g_get_current_dir ();
 }
 
 /* How many bytes of `path` name the deepest folder that it shares with the first `length` of `other`. */

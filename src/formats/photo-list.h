@@ -7,6 +7,8 @@
 
 /* One photo a line, relative to the list's own folder. */
 GArray *photo_list_read (const char *path, const char *image_folder, GError **error);
+/* Tells the two kinds of JSON scene apart. */
+gboolean openmvg_is_scene (const char *path);
 /* These also give the view ids. */
 GArray *openmvg_scene_read (const char *path, const char *image_folder, GError **error);
 GArray *meshroom_scene_read (const char *path, const char *image_folder, GError **error);

@@ -184,7 +184,6 @@ test_a_damaged_image_is_skipped_with_its_cause (Fixture *fixture, gconstpointer 
 
   g_autoptr (FeatureSet) set = read_set (fixture, "a sound.jpg", &identity, NULL);
   g_assert_cmpuint (word_of (set, 0, 1), ==, 90);
-  g_assert_cmpint (photo_named (fixture, "z sound.jpg")->foreign_id, ==, 80);
 }
 
 static void

@@ -1,0 +1,130 @@
+#include "api/export-report.h"
+
+#include "api/output.h"
+#include "api/photo-input.h"
+#include "api/result-private.h"
+#include "base/fail.h"
+#include "features/decode.h"
+#include "formats/report.h"
+
+/* A full-size photo takes some 20 ms, and a pause has to wait for the step. */
+#define THUMBNAILS_PER_THREAD 4
+
+struct ReportExport
+{
+  VisualIndexResult *result;
+  char *path;
+  GBytes **thumbnails;
+  guint n_made;
+};
+
+ReportExport *
+report_export_new (VisualIndexResult *result, const char *path)
+{
+  ReportExport *export = g_new (ReportExport, 1);
+
+  *export = (ReportExport){ result, g_strdup (path), g_new0 (GBytes *, result->photos->len + 1) };
+  return export;
+}
+
+void
+report_export_free (ReportExport *export)
+{
+  for (guint i = 0; i < export->result->photos->len; i++)
+    g_bytes_unref (export->thumbnails[i]);
+  g_free (export->thumbnails);
+  g_free (export->path);
+  g_free (export);
+}
+
+typedef struct
+{
+  ReportExport *export;
+  GCancellable *cancellable;
+} Batch;
+
+/* A photo that cannot be read now is shown without its picture. */
+static gboolean
+make_thumbnail (gsize item, guint worker, gpointer data, GError **error)
+{
+  const Batch *batch = data;
+  const GPtrArray *photos = batch->export->result->photos;
+  gsize position = batch->export->n_made + item;
+  const Photo *photo = photos->pdata[position];
+  GBytes **thumbnail = &batch->export->thumbnails[position];
+  Digest digest;
+  g_autoptr (GBytes) file = photo->path != NULL && *thumbnail == NULL
+                                ? photo_file_read (photo->path, &digest, batch->cancellable, NULL)
+                                : NULL;
+
+  if (file != NULL)
+    *thumbnail = decode_thumbnail (file, report_thumbnail_side (photos->len), NULL, batch->cancellable, NULL);
+  return !g_cancellable_set_error_if_cancelled (batch->cancellable, error);
+}
+
+static gboolean
+write_page (const ReportExport *export, GCancellable *cancellable, GError **error)
+{
+  const PhotoTable *table = export->result->table;
+  PairList list = result_list_pairs (export->result, pair_list_formats[0]);
+  g_autoptr (GArray) skipped = g_array_new (FALSE, FALSE, sizeof (SkippedPhoto));
+
+  for (guint i = 0; i < table->photos->len; i++)
+    {
+      SkippedPhoto photo = { photo_table_at (table, i)->name, photo_table_at (table, i)->skip_reason };
+
+      if (photo.cause != NULL)
+        g_array_append_val (skipped, photo);
+    }
+
+  Report report = { export->result->title, &list, export->thumbnails, (const SkippedPhoto *) skipped->data,
+                    skipped->len };
+  g_autoptr (Output) output = output_open (export->path, error);
+  return output != NULL && report_write (&report, output->stream, cancellable, error)
+         && output_commit (output, error);
+}
+
+StepResult
+report_export_step (ReportExport *export, const Workers *workers, Progress *progress, GError **error)
+{
+  guint total = export->result->photos->len;
+  guint count = MIN (total - export->n_made, THUMBNAILS_PER_THREAD * workers->threads);
+
+  *progress = (Progress){ "Making the report", export->n_made + count, total };
+  if (count == 0)
+    return write_page (export, workers->cancellable, error) ? STEP_DONE : STEP_FAILED;
+  if (!parallel_for (workers, count, make_thumbnail, &(Batch){ export, workers->cancellable }, error))
+    return STEP_FAILED;
+  export->n_made += count;
+  return STEP_MORE;
+}
+
+/**
+ * visual_index_result_save_report:
+ * @self: a project's result
+ * @path: (type filename): the HTML file to write
+ * @cancellable: (nullable): a way to stop
+ * @error: a place for the error
+ *
+ * Writes one self-contained page with the match graph, its pieces and weak links, and each photo's
+ * neighbours. It reads every photo once more, for the thumbnails.
+ *
+ * Returns: whether it was written
+ */
+gboolean
+visual_index_result_save_report (VisualIndexResult *self, const char *path, GCancellable *cancellable,
+                                 GError **error)
+{
+  g_return_val_if_fail (VISUAL_INDEX_IS_RESULT (self) && path != NULL, FALSE);
+
+  if (self->selection == NULL)
+    return FAIL (error, INVALID_ARGUMENT, "A query's result has no report");
+
+  g_autoptr (ReportExport) export = report_export_new (self, path);
+  Workers workers = { parallel_usable_cores (), cancellable };
+  StepResult result = step_more_if (output_check (path, error));
+  Progress progress;
+  while (result == STEP_MORE)
+    result = report_export_step (export, &workers, &progress, error);
+  return result == STEP_DONE;
+}
