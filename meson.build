@@ -45,7 +45,19 @@ gnutls_dep = dependency('gnutls')
 xxhash_dep = dependency('libxxhash', version: '>= 0.8')
 sqlite_dep = dependency('sqlite3', version: '>= 3.37')
 
+# Installed programs and plugins find our libraries under any prefix.
+library_rpath = get_option('prefix') / get_option('libdir')
+
 subdir('src')
+subdir('plugin')
+
+program = executable('visual-index', cli_sources,
+  dependencies: [cli_deps, plugin_dep],
+  install: true,
+  install_rpath: library_rpath,
+)
+uninstalled_targets += [program]
+
 subdir('introspection')
 if get_option('tests')
   subdir('tests')

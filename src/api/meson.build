@@ -42,3 +42,16 @@ api_objects = static_library('api', api_sources,
 )
 # For tests that reach inside.
 api_internal_dep = declare_dependency(link_with: api_objects, dependencies: api_deps)
+
+api_library = shared_library('visual-index-1',
+  link_whole: api_objects,
+  dependencies: api_deps,
+  soversion: 0,
+  install: true,
+)
+api_dep = declare_dependency(link_with: api_library, include_directories: src_include, dependencies: gio_dep)
+
+install_headers(api_headers, subdir: 'visual-index-1/api')
+install_headers('../base/error.h', subdir: 'visual-index-1/base')
+uninstalled_targets += [api_library]
+uninstalled_env.prepend('LD_LIBRARY_PATH', meson.current_build_dir())

@@ -1,0 +1,27 @@
+plugin_headers = files(
+  'stage-task.h',
+  'tasks.h',
+)
+
+plugin_sources = files(
+  'stage-task.c',
+  'standard-graph.c',
+  'tasks.c',
+)
+
+plugin_include = include_directories('..')
+plugin_deps = [api_dep, taskgraph_dep]
+plugin_library = shared_library('visual-index-tasks-1', plugin_sources,
+  include_directories: plugin_include,
+  dependencies: plugin_deps,
+  soversion: 0,
+  install: true,
+  install_rpath: library_rpath,
+)
+plugin_dep = declare_dependency(link_with: plugin_library, include_directories: plugin_include, dependencies: plugin_deps)
+
+install_headers(plugin_headers, subdir: 'visual-index-1/plugin')
+uninstalled_targets += [plugin_library]
+uninstalled_env.prepend('LD_LIBRARY_PATH', meson.current_build_dir())
+
+subdir('module')

@@ -1,0 +1,183 @@
+#include "cli/command.h"
+
+#include "cli/terminal.h"
+
+#include <stdlib.h>
+
+/* A command-line option that stands for a property of VisualIndexOptions. */
+typedef struct
+{
+  GParamSpec *spec;
+  char *flag;
+  char *help;
+  char *text;        /* what was typed */
+  gboolean is_given; /* for a boolean */
+} Flag;
+
+static void
+flag_free (gpointer data)
+{
+  Flag *flag = data;
+
+  g_free (flag->flag);
+  g_free (flag->help);
+  g_free (flag->text);
+  g_free (flag);
+}
+
+static gboolean
+is_on_by_default (GParamSpec *spec)
+{
+  return G_IS_PARAM_SPEC_BOOLEAN (spec) && G_PARAM_SPEC_BOOLEAN (spec)->default_value;
+}
+
+static char *
+make_help (GParamSpec *spec)
+{
+  const char *blurb = g_param_spec_get_blurb (spec);
+  g_auto (GStrv) choices = visual_index_options_list_choices (spec);
+  g_autofree char *list = g_strjoinv (", ", choices);
+
+  if (is_on_by_default (spec))
+    return g_strdup_printf ("Do not %c%s", g_ascii_tolower (blurb[0]), blurb + 1);
+  if (G_IS_PARAM_SPEC_UINT (spec) && G_PARAM_SPEC_UINT (spec)->default_value > 0)
+    return g_strdup_printf ("%s (default %u)", blurb, G_PARAM_SPEC_UINT (spec)->default_value);
+  return choices[0] != NULL ? g_strdup_printf ("%s (%s)", blurb, list) : g_strdup (blurb);
+}
+
+static void
+add_flag (GOptionContext *context, GPtrArray *flags, GParamSpec *spec)
+{
+  Flag *flag = g_new (Flag, 1);
+
+  *flag =
+      (Flag){ spec, g_strconcat (is_on_by_default (spec) ? "no-" : "", spec->name, NULL), make_help (spec) };
+  g_ptr_array_add (flags, flag);
+
+  /* As a file name, a value arrives byte for byte in any locale. */
+  GOptionEntry entries[2] = { { flag->flag, 0, 0, G_OPTION_ARG_FILENAME, &flag->text, flag->help } };
+  if (g_str_equal (spec->name, "output") || g_str_equal (spec->name, "k"))
+    entries[0].short_name = spec->name[0];
+  if (G_IS_PARAM_SPEC_BOOLEAN (spec))
+    {
+      entries[0].arg = G_OPTION_ARG_NONE;
+      entries[0].arg_data = &flag->is_given;
+    }
+  else
+    entries[0].arg_description = G_IS_PARAM_SPEC_UINT (spec)                ? "N"
+                                 : visual_index_options_spec_is_path (spec) ? "PATH"
+                                                                            : "NAME";
+  g_option_context_add_main_entries (context, entries, NULL);
+}
+
+static int
+compare_declaration_order (gconstpointer a, gconstpointer b)
+{
+  return (int) (*(GParamSpec *const *) a)->param_id - (int) (*(GParamSpec *const *) b)->param_id;
+}
+
+static GPtrArray *
+add_flags (GOptionContext *context, const Command *command, VisualIndexOptions *options)
+{
+  GPtrArray *flags = g_ptr_array_new_with_free_func (flag_free);
+  guint count;
+  g_autofree GParamSpec **specs = g_object_class_list_properties (G_OBJECT_GET_CLASS (options), &count);
+
+  qsort (specs, count, sizeof (GParamSpec *), compare_declaration_order);
+  for (guint i = 0; command->options != NULL && i < count; i++)
+    if (!g_str_equal (specs[i]->name, "inputs")
+        && (g_strv_contains (command->options, "*") || g_strv_contains (command->options, specs[i]->name)))
+      add_flag (context, flags, specs[i]);
+  return flags;
+}
+
+static gboolean
+apply_flag (const Flag *flag, VisualIndexOptions *options, GError **error)
+{
+  if (flag->is_given)
+    g_object_set (options, flag->spec->name, !is_on_by_default (flag->spec), NULL);
+  /* By custom, this is standard output. */
+  if (g_str_equal (flag->spec->name, "output") && g_strcmp0 (flag->text, "-") == 0)
+    return TRUE;
+  return flag->text == NULL
+         || visual_index_options_set_from_text (options, flag->spec->name, flag->text, error);
+}
+
+/* GLib leaves an unknown option among the operands only after "--", and may leave the "--" too. */
+static void
+remove_separator (char **operands)
+{
+  for (; *operands != NULL; operands++)
+    if (g_str_equal (*operands, "--"))
+      {
+        g_free (*operands);
+        memmove (operands, operands + 1, (g_strv_length (operands + 1) + 1) * sizeof (char *));
+        return;
+      }
+}
+
+int
+command_main (const Command *command, char **arguments)
+{
+  g_autoptr (VisualIndexOptions) options = visual_index_options_new ();
+  g_autoptr (GOptionContext) context = g_option_context_new (command->operands);
+  g_autoptr (GPtrArray) flags = add_flags (context, command, options);
+  g_autofree char *program = g_strconcat ("visual-index ", command->name, NULL);
+  g_auto (GStrv) rest = g_strdupv (arguments);
+  g_autoptr (GError) error = NULL;
+
+  g_set_prgname (program);
+  if (command->default_format != NULL)
+    g_object_set (options, "format", command->default_format, NULL);
+  g_option_context_set_summary (context, command->summary);
+  if (command->entries != NULL)
+    g_option_context_add_main_entries (context, command->entries, NULL);
+  if (!g_option_context_parse_strv (context, &rest, &error))
+    return command_fail_usage (command, "%s", error->message);
+  for (guint i = 0; i < flags->len; i++)
+    if (!apply_flag (flags->pdata[i], options, &error))
+      return command_fail_usage (command, "%s", error->message);
+  remove_separator (rest + 1);
+  return command->run (command, options, rest + 1);
+}
+
+int
+command_fail (const GError *error)
+{
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    {
+      terminal_say ("Stopped. The same command goes on from here.");
+      return EXIT_INTERRUPTED;
+    }
+  /* A reader such as `head` has all that it wants. */
+  if (!g_error_matches (error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE))
+    terminal_say ("visual-index: %s", error->message);
+  return EXIT_FAILURE;
+}
+
+int
+command_fail_usage (const Command *command, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_autofree char *message = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+
+  terminal_say ("visual-index: %s", message);
+  terminal_say ("See `visual-index %s%s--help`.", command != NULL ? command->name : "",
+                command != NULL ? " " : "");
+  return EXIT_USAGE;
+}
+
+int
+command_locate_project (const Command *command, VisualIndexOptions *options, char **operands)
+{
+  g_autofree char *project = NULL;
+
+  g_object_get (options, "project", &project, NULL);
+  if ((project != NULL) == (operands[0] != NULL))
+    return command_fail_usage (command, "Name the project either with --project or by its inputs");
+  g_object_set (options, "inputs", operands, NULL);
+  return EXIT_SUCCESS;
+}

@@ -1,0 +1,41 @@
+/* What the commands share. Each is one file, with a line in the table in main.c. */
+#pragma once
+
+#include "api/visual-index.h"
+
+enum
+{
+  EXIT_USAGE = 2,
+  EXIT_INTERRUPTED = 130,
+};
+
+typedef struct Command Command;
+struct Command
+{
+  const char *name;
+  const char *operands; /* as --help shows them */
+  const char *summary;
+  /* The names of the VisualIndexOptions that it takes, then NULL. "*" stands for all. May be NULL. */
+  const char *const *options;
+  const char *default_format; /* NULL for that of the option */
+  /* Further options, which store their values themselves. May be NULL. */
+  const GOptionEntry *entries;
+  /* `operands` are the arguments that are not options, then NULL. Returns the exit status. */
+  int (*run) (const Command *command, VisualIndexOptions *options, char **operands);
+};
+
+extern const Command compact_command;
+extern const Command pairs_command;
+extern const Command query_command;
+extern const Command status_command;
+
+/* Parses the arguments that follow the command's name, and runs it. */
+int command_main (const Command *command, char **arguments);
+
+/* These print to standard error, and return the exit status. */
+int command_fail (const GError *error);
+int command_fail_usage (const Command *command, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+/* For a command on a stored project, which is named by --project or by the inputs that it was made from.
+ * Returns the exit status, which is 0 if one of them was given. */
+int command_locate_project (const Command *command, VisualIndexOptions *options, char **operands);

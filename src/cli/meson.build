@@ -1,0 +1,14 @@
+# The program itself is made in the top folder, so that it is build/visual-index.
+cli_sources = files(
+  'command.c',
+  'compact.c',
+  'interrupt.c',
+  'main.c',
+  'pairs.c',
+  'progress.c',
+  'query.c',
+  'status.c',
+  'summary.c',
+  'terminal.c',
+)
+cli_deps = [kernels_dep]

@@ -1,0 +1,37 @@
+#include "cli/command.h"
+#include "cli/progress.h"
+#include "cli/summary.h"
+#include "plugin/tasks.h"
+
+#include <stdlib.h>
+
+static int
+run_pairs (const Command *command, VisualIndexOptions *options, char **inputs)
+{
+  g_autoptr (GTimer) timer = g_timer_new ();
+  g_autoptr (GError) error = NULL;
+  g_autofree char *project = NULL;
+  gboolean is_fresh;
+  guint threads;
+
+  g_object_set (options, "inputs", inputs, NULL);
+  g_object_get (options, "project", &project, "fresh", &is_fresh, "threads", &threads, NULL);
+  if (inputs[0] == NULL && (project == NULL || is_fresh))
+    return command_fail_usage (command, "Name a folder of photos");
+
+  g_autoptr (TaskGraphGraph) graph = visual_index_build_graph (options, VISUAL_INDEX_STAGE_EXPORT, &error);
+  if (graph == NULL || !run_with_progress (graph, threads, &error))
+    return command_fail (error);
+
+  g_autoptr (VisualIndexResult) result = visual_index_dup_graph_result (graph);
+  print_summary (result, g_timer_elapsed (timer, NULL));
+  return EXIT_SUCCESS;
+}
+
+const Command pairs_command = {
+  .name = "pairs",
+  .operands = "INPUT...",
+  .summary = "List the pairs of photos that overlap",
+  .options = (const char *const[]){ "*", NULL },
+  .run = run_pairs,
+};

@@ -1,0 +1,118 @@
+#include "cli/progress.h"
+
+#include "cli/interrupt.h"
+#include "cli/terminal.h"
+
+#include <math.h>
+
+#define BAR_WIDTH 24
+#define REDRAW_MS 100
+/* A log gets a line this often, and so a short run gets none. */
+#define LOG_INTERVAL (10 * G_TIME_SPAN_SECOND)
+
+typedef struct
+{
+  TaskGraphGraph *graph;
+  gint64 last_logged;
+  GAsyncResult *outcome;
+} Display;
+
+static char *
+describe_node (TaskGraphNode *node, gboolean with_bar)
+{
+  g_autofree char *phase = task_graph_node_dup_phase (node);
+  GString *line = g_string_new (phase != NULL && *phase != '\0' ? phase : task_graph_node_get_title (node));
+  guint64 done = task_graph_node_get_done (node), total = task_graph_node_get_total (node);
+  double seconds_left = task_graph_node_get_seconds_left (node);
+
+  if (total == 0)
+    return g_string_free (line, FALSE);
+  if (with_bar)
+    {
+      g_string_append (line, " [");
+      for (guint64 i = 0; i < BAR_WIDTH; i++)
+        g_string_append_c (line, (i + 1) * total <= done * BAR_WIDTH ? '#' : '-');
+      g_string_append_c (line, ']');
+    }
+  g_string_append_printf (line, " %" G_GUINT64_FORMAT "/%" G_GUINT64_FORMAT, done, total);
+  if (seconds_left > 0 && isfinite (seconds_left))
+    {
+      g_autofree char *left = format_duration (ceil (seconds_left));
+
+      g_string_append_printf (line, ", %s left", left);
+    }
+  return g_string_free (line, FALSE);
+}
+
+/* The first task that runs, else the first that is paused. */
+static char *
+describe_graph (TaskGraphGraph *graph, gboolean with_bar)
+{
+  guint count = g_list_model_get_n_items (G_LIST_MODEL (graph));
+  g_autofree char *paused = NULL;
+
+  for (guint i = 0; i < count; i++)
+    {
+      g_autoptr (TaskGraphNode) node = g_list_model_get_item (G_LIST_MODEL (graph), i);
+
+      if (task_graph_node_get_state (node) == TASK_GRAPH_STATE_RUNNING)
+        {
+          g_autofree char *text = describe_node (node, with_bar);
+
+          return g_strdup_printf ("(%u/%u) %s", i + 1, count, text);
+        }
+      if (paused == NULL && task_graph_node_get_state (node) == TASK_GRAPH_STATE_PAUSED)
+        paused = g_strdup_printf ("(%u/%u) %s: paused", i + 1, count, task_graph_node_get_title (node));
+    }
+  return g_steal_pointer (&paused);
+}
+
+static gboolean
+redraw (gpointer data)
+{
+  Display *display = data;
+  gboolean is_terminal = terminal_width () > 0;
+
+  if (!is_terminal && g_get_monotonic_time () - display->last_logged < LOG_INTERVAL)
+    return G_SOURCE_CONTINUE;
+
+  g_autofree char *line = describe_graph (display->graph, is_terminal);
+  if (line != NULL && is_terminal)
+    terminal_set_status (line);
+  else if (line != NULL)
+    terminal_say ("%s", line);
+  display->last_logged = g_get_monotonic_time ();
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+print_warning (TaskGraphGraph *graph, TaskGraphNode *node, const char *message, gpointer data)
+{
+  terminal_say ("%s", message);
+}
+
+static void
+keep_outcome (GObject *scheduler, GAsyncResult *outcome, gpointer display)
+{
+  ((Display *) display)->outcome = g_object_ref (outcome);
+}
+
+gboolean
+run_with_progress (TaskGraphGraph *graph, guint threads, GError **error)
+{
+  g_autoptr (TaskGraphScheduler) scheduler =
+      g_object_new (TASK_GRAPH_TYPE_SCHEDULER, "max-threads", threads, NULL);
+  Display display = { graph, g_get_monotonic_time () };
+  gulong handler = g_signal_connect (graph, "warning", G_CALLBACK (print_warning), NULL);
+  guint timer = g_timeout_add (REDRAW_MS, redraw, &display);
+
+  task_graph_scheduler_run_async (scheduler, graph, interrupt_watch (), keep_outcome, &display);
+  while (display.outcome == NULL)
+    g_main_context_iteration (NULL, TRUE);
+  g_source_remove (timer);
+  g_signal_handler_disconnect (graph, handler);
+  terminal_set_status (NULL);
+
+  g_autoptr (GAsyncResult) outcome = display.outcome;
+  return task_graph_scheduler_run_finish (scheduler, outcome, error);
+}

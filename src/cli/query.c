@@ -1,0 +1,65 @@
+#include "cli/command.h"
+#include "cli/interrupt.h"
+#include "cli/terminal.h"
+
+#include <stdlib.h>
+
+static gboolean
+check_output (VisualIndexOptions *options, GError **error)
+{
+  g_autoptr (VisualIndexProject) project = visual_index_project_new (options);
+
+  return visual_index_project_check_export (project, error);
+}
+
+static int
+run_query (const Command *command, VisualIndexOptions *options, char **photos)
+{
+  g_autofree char *project = NULL;
+  g_autofree char *output = NULL;
+  g_autofree char *format = NULL;
+  g_autoptr (GError) error = NULL;
+  GCancellable *cancellable = interrupt_watch ();
+
+  g_object_get (options, "project", &project, "output", &output, "format", &format, NULL);
+  if (photos[0] == NULL || project == NULL)
+    return command_fail_usage (command, "Name at least one photo, and the project with --project");
+  if (!check_output (options, &error))
+    return command_fail (error);
+
+  g_autoptr (VisualIndexSearcher) searcher = visual_index_searcher_open (project, cancellable, &error);
+  g_autoptr (VisualIndexResult) result =
+      searcher != NULL
+          ? visual_index_searcher_query (searcher, (const char *const *) photos, options, cancellable, &error)
+          : NULL;
+  if (result == NULL)
+    return command_fail (error);
+
+  g_autoptr (GPtrArray) skipped = visual_index_result_list_skipped (result);
+  for (guint i = 0; i < skipped->len; i++)
+    {
+      g_autofree char *message = visual_index_photo_describe_skip (skipped->pdata[i]);
+
+      terminal_say ("%s", message);
+    }
+  if (visual_index_result_get_n_photos (result) == 0)
+    {
+      terminal_say ("visual-index: None of the photos can be read");
+      return EXIT_FAILURE;
+    }
+  if (!visual_index_result_save (result, output, format, cancellable, &error))
+    return command_fail (error);
+  if (skipped->len > 0)
+    terminal_say ("%u file%s skipped", skipped->len, plural (skipped->len));
+  return EXIT_SUCCESS;
+}
+
+const Command query_command = {
+  .name = "query",
+  .operands = "PHOTO... --project DIR",
+  .summary = "Rank a project's photos for photos that are not in it",
+  .options = (const char *const[]){ "project", "k", "verify", "min-evidence", "masks", "threads", "output",
+                                    "format", NULL },
+  .default_format = "ranked",
+  .run = run_query,
+};

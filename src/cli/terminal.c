@@ -1,0 +1,68 @@
+#include "cli/terminal.h"
+
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define USUAL_WIDTH 80
+
+static gboolean has_status;
+
+guint
+terminal_width (void)
+{
+  struct winsize size;
+
+  if (ioctl (STDERR_FILENO, TIOCGWINSZ, &size) != 0 || g_strcmp0 (g_getenv ("TERM"), "dumb") == 0)
+    return 0;
+  return size.ws_col > 0 ? size.ws_col : USUAL_WIDTH;
+}
+
+void
+terminal_set_status (const char *line)
+{
+  guint width = terminal_width ();
+
+  if (width == 0 || (line == NULL && !has_status))
+    return;
+  (void) fprintf (stderr, "\r%.*s\033[K", (int) width - 1, line != NULL ? line : "");
+  has_status = line != NULL;
+}
+
+void
+terminal_say (const char *format, ...)
+{
+  g_autoptr (GString) line = g_string_new (NULL);
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_autofree char *text = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+
+  for (const char *at = text; *at != '\0'; at++)
+    if (g_ascii_iscntrl (*at))
+      g_string_append_printf (line, "\\x%02x", *at);
+    else
+      g_string_append_c (line, *at);
+  terminal_set_status (NULL);
+  /* Not g_printerr(), which in the C locale would turn a name's accents into question marks. */
+  (void) fprintf (stderr, "%s\n", line->str);
+}
+
+char *
+format_duration (double seconds)
+{
+  guint whole = (guint) MIN (seconds + 0.5, G_MAXINT);
+
+  if (whole >= 3600)
+    return g_strdup_printf ("%u h %u min", whole / 3600, whole / 60 % 60);
+  if (whole >= 60)
+    return g_strdup_printf ("%u min %u s", whole / 60, whole % 60);
+  return g_strdup_printf ("%.*g s", 2, MAX (seconds, 0.01));
+}
+
+const char *
+plural (guint64 count)
+{
+  return count == 1 ? "" : "s";
+}
