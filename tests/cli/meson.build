@@ -1,0 +1,1 @@
+program_tests += [['command-line', files('test-command-line.c'), [scene_dep]]]

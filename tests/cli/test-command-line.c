@@ -1,0 +1,262 @@
+#include "kernels/dispatch.h"
+#include "scene/scene.h"
+#include "support/run.h"
+
+#include <glib/gstdio.h>
+#include <signal.h>
+#include <unistd.h>
+
+static Scratch *
+scratch_with_photos (guint count)
+{
+  Scratch *scratch = scratch_new ();
+  SceneOptions scene = { .count = count, .width = 320, .height = 240, .seed = 1 };
+
+  g_assert_true (scene_write (&scene, scratch_path (scratch, "photos"), NULL, &(Workers){ 2 }, NULL));
+  return scratch;
+}
+
+static void
+move (Scratch *scratch, const char *from, const char *to)
+{
+  g_assert_no_errno (g_rename (scratch_path (scratch, from), scratch_path (scratch, to)));
+}
+
+static void
+test_pairs_go_to_output_and_summary_to_errors (void)
+{
+  g_autoptr (Scratch) scratch = scratch_with_photos (6);
+
+  scratch_write (scratch, "photos/notes.jpg", "text");
+  for (guint i = 0; i < 2; i++)
+    {
+      g_autoptr (Run) run = RUN (scratch, "visual-index", "pairs", "photos");
+
+      assert_run_status (run, 0);
+      g_assert_true (g_str_has_prefix (run->out, "photo-00000.jpg photo-00001.jpg\n"));
+      assert_contains (run->err, "Skipped notes.jpg: ");
+      assert_contains (run->err,
+                       i == 0 ? "6 photos (6 extracted), 1 skipped" : "6 photos (0 extracted), 1 skipped");
+    }
+
+  g_autoptr (Run) status = RUN (scratch, "visual-index", "status", "photos/");
+  assert_run_status (status, 0);
+  assert_contains (status->out, "indexed:       6\n");
+
+  g_autoptr (Run) fresh = RUN (scratch, "visual-index", "pairs", "photos", "--fresh");
+  assert_contains (fresh->err, "(6 extracted)");
+}
+
+static void
+test_same_bytes_for_any_threads_and_instructions (void)
+{
+  g_autoptr (Scratch) scratch = scratch_with_photos (8);
+  g_autoptr (Run) one = RUN (scratch, "visual-index", "pairs", "photos", "--format=ranked", "--threads=1");
+
+  assert_run_status (one, 0);
+  assert_contains (one->out, "photo-00007.jpg\t");
+  for (SimdLevel level = SIMD_SCALAR; level < SIMD_LEVELS; level++)
+    if (simd_level_is_supported (level))
+      {
+        scratch_setenv (scratch, "VISUAL_INDEX_SIMD", simd_level_name (level));
+
+        g_autoptr (Run) run =
+            RUN (scratch, "visual-index", "pairs", "photos", "--format=ranked", "--threads=3", "--fresh");
+        g_assert_cmpstr (run->out, ==, one->out);
+      }
+}
+
+static void
+test_wrong_usage_exits_with_2 (void)
+{
+  static const char *const cases[][5] = {
+    { "Usage" },
+    { "no command", "pears" },
+    { "Name a folder", "pairs" },
+    { "--fast", "pairs", ".", "--fast" },
+    { "from 1 to", "pairs", ".", "-k", "0" },
+    { "from 1 to", "pairs", ".", "-k", "3x" },
+    { "colmap, ranked", "pairs", ".", "--format=xml" },
+    { "sift-ivfpq", "pairs", ".", "--method=surf" },
+    { "--project", "query", "a.jpg" },
+    { "--project", "status" },
+  };
+  g_autoptr (Scratch) scratch = scratch_new ();
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (Run) run = RUN (scratch, "visual-index", cases[i][1], cases[i][2], cases[i][3], cases[i][4]);
+
+      assert_run_status (run, 2);
+      assert_contains (run->err, cases[i][0]);
+      g_assert_cmpstr (run->out, ==, "");
+    }
+
+  scratch_setenv (scratch, "VISUAL_INDEX_SIMD", "mmx");
+  g_autoptr (Run) run = RUN (scratch, "visual-index", "pairs", ".");
+  assert_run_status (run, 2);
+  assert_contains (run->err, "scalar");
+}
+
+static void
+test_help_lists_the_options (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+  g_autoptr (Run) run = RUN (scratch, "visual-index", "pairs", "--help");
+
+  assert_run_status (run, 0);
+  assert_contains (run->out, "--no-verify");
+  assert_contains (run->out, "(default 30)");
+}
+
+static void
+test_few_photos_get_a_clear_answer (void)
+{
+  static const char *const failures[][2] = { { "empty", "no photos in" },
+                                             { "broken", "Skipped a.jpg" },
+                                             { "missing", "No such file" } };
+  g_autoptr (Scratch) scratch = scratch_with_photos (3);
+  g_autoptr (Run) three = RUN (scratch, "visual-index", "pairs", "photos", "-k", "50");
+  g_autoptr (Run) one = RUN (scratch, "visual-index", "pairs", "photos/photo-00000.jpg");
+
+  assert_run_status (three, 0);
+  assert_contains (three->err, "3 photos");
+  assert_run_status (one, 0);
+  g_assert_cmpstr (one->out, ==, "");
+  assert_contains (one->err, "only one");
+
+  scratch_make_folder (scratch, "empty");
+  scratch_write (scratch, "broken/a.jpg", "");
+  for (guint i = 0; i < G_N_ELEMENTS (failures); i++)
+    {
+      g_autoptr (Run) run = RUN (scratch, "visual-index", "pairs", failures[i][0]);
+
+      assert_run_status (run, 1);
+      assert_contains (run->err, failures[i][1]);
+    }
+}
+
+static void
+test_bad_output_is_refused_before_the_work (void)
+{
+  static const char *const outputs[] = { "photos", "missing/pairs.txt", "new/" };
+  g_autoptr (Scratch) scratch = scratch_with_photos (2);
+
+  for (guint i = 0; i < G_N_ELEMENTS (outputs); i++)
+    {
+      g_autoptr (Run) run =
+          RUN (scratch, "visual-index", "pairs", "photos", "--project=project", "-o", outputs[i]);
+
+      assert_run_status (run, 1);
+      assert_contains (run->err, "Cannot write");
+      g_assert_false (scratch_exists (scratch, "project/catalog.db"));
+    }
+
+  move (scratch, "photos/photo-00000.jpg", "photos/with space.jpg");
+  g_autoptr (Run) run = RUN (scratch, "visual-index", "pairs", "photos", "--project=project");
+  assert_run_status (run, 1);
+  assert_contains (run->err, "with space.jpg");
+  g_assert_false (scratch_exists (scratch, "project/assets"));
+}
+
+static void
+test_output_is_replaced_whole_or_not_at_all (void)
+{
+  g_autoptr (Scratch) scratch = scratch_with_photos (8);
+
+  scratch_write (scratch, "target.txt", "old");
+  g_assert_no_errno (symlink ("target.txt", scratch_path (scratch, "link.txt")));
+
+  g_autoptr (Run) run = RUN (scratch, "visual-index", "pairs", "photos", "-o", "link.txt", "--format=ranked");
+  const char *written = scratch_read (scratch, "target.txt");
+  assert_run_status (run, 0);
+  g_assert_cmpuint (strlen (written), >, 1024);
+
+  g_autoptr (Run) limited =
+      RUN (scratch, "sh", "-c", "ulimit -f 1; exec visual-index pairs photos -o link.txt --format=ranked");
+  assert_run_status (limited, 1);
+  assert_contains (limited->err, "too large");
+  g_assert_cmpstr (scratch_read (scratch, "target.txt"), ==, written);
+}
+
+static void
+test_names_come_back_byte_for_byte (void)
+{
+  g_autoptr (Scratch) scratch = scratch_with_photos (2);
+
+  move (scratch, "photos/photo-00000.jpg", "photos/-caf\xc3\xa9[1].JPG");
+  move (scratch, "photos/photo-00001.jpg", "photos/latin\xe9.jpg");
+  move (scratch, "photos", "-\xff");
+  scratch_setenv (scratch, "LC_ALL", "C");
+
+  g_autoptr (Run) run = RUN (scratch, "visual-index", "pairs", "-o", "\xfe.txt", "--", "-\xff");
+  assert_run_status (run, 0);
+  g_assert_cmpstr (scratch_read (scratch, "\xfe.txt"), ==, "-caf\xc3\xa9[1].JPG latin\xe9.jpg\n");
+}
+
+static void
+test_interrupted_run_goes_on (void)
+{
+  g_autoptr (Scratch) scratch = scratch_with_photos (100);
+  g_autoptr (Run) stopped =
+      RUN_START (scratch, "visual-index", "pairs", "photos", "--project=project", "--threads=1");
+
+  while (!scratch_exists (scratch, "project/assets/packs")
+         && g_subprocess_get_identifier (stopped->process) != NULL)
+    g_usleep (1000);
+  g_subprocess_send_signal (stopped->process, SIGINT);
+  assert_run_status (run_wait (stopped), 130);
+  assert_contains (stopped->err, "Stopped");
+  g_assert_cmpstr (stopped->out, ==, "");
+
+  g_autoptr (Run) resumed = RUN (scratch, "visual-index", "pairs", "photos", "--project=project");
+  g_autoptr (Run) undisturbed = RUN (scratch, "visual-index", "pairs", "photos");
+  assert_run_status (resumed, 0);
+  g_assert_null (strstr (resumed->err, "(100 extracted)"));
+  g_assert_cmpstr (resumed->out, ==, undisturbed->out);
+}
+
+static void
+test_query_ranks_photos_that_are_not_stored (void)
+{
+  g_autoptr (Scratch) scratch = scratch_with_photos (9);
+
+  move (scratch, "photos/photo-00000.jpg", "query.jpg");
+  scratch_write (scratch, "broken.jpg", "text");
+
+  g_autoptr (Run) early = RUN (scratch, "visual-index", "query", "query.jpg", "--project=project");
+  assert_run_status (early, 1);
+  assert_contains (early->err, "no project");
+
+  g_autoptr (Run) pairs = RUN (scratch, "visual-index", "pairs", "photos", "--project=project");
+  g_autoptr (Run) compact = RUN (scratch, "visual-index", "compact", "--project=project");
+  g_autoptr (Run) run =
+      RUN (scratch, "visual-index", "query", "broken.jpg", "query.jpg", "--project=project", "-k", "3");
+  assert_run_status (pairs, 0);
+  assert_run_status (compact, 0);
+  assert_run_status (run, 0);
+  assert_contains (run->out, "query.jpg\tphoto-00001.jpg\t");
+  assert_contains (run->err, "Skipped broken.jpg");
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/command-line/pairs-go-to-output-and-summary-to-errors",
+                   test_pairs_go_to_output_and_summary_to_errors);
+  g_test_add_func ("/command-line/same-bytes-for-any-threads-and-instructions",
+                   test_same_bytes_for_any_threads_and_instructions);
+  g_test_add_func ("/command-line/wrong-usage-exits-with-2", test_wrong_usage_exits_with_2);
+  g_test_add_func ("/command-line/help-lists-the-options", test_help_lists_the_options);
+  g_test_add_func ("/command-line/few-photos-get-a-clear-answer", test_few_photos_get_a_clear_answer);
+  g_test_add_func ("/command-line/bad-output-is-refused-before-the-work",
+                   test_bad_output_is_refused_before_the_work);
+  g_test_add_func ("/command-line/output-is-replaced-whole-or-not-at-all",
+                   test_output_is_replaced_whole_or_not_at_all);
+  g_test_add_func ("/command-line/names-come-back-byte-for-byte", test_names_come_back_byte_for_byte);
+  g_test_add_func ("/command-line/interrupted-run-goes-on", test_interrupted_run_goes_on);
+  g_test_add_func ("/command-line/query-ranks-photos-that-are-not-stored",
+                   test_query_ranks_photos_that_are_not_stored);
+  return g_test_run ();
+}

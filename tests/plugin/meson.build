@@ -1,0 +1,2 @@
+# It links only the host framework, as another program would.
+program_tests += [['stage-tasks', files('test-stage-tasks.c'), [taskgraph_dep, scene_dep]]]

@@ -1,0 +1,91 @@
+#include "scene/scene.h"
+#include "support/scratch.h"
+#include "taskgraph/taskgraph.h"
+
+static void
+add_task (TaskGraphGraph *graph, const char *id, const char *stage, const char *after, GVariant *options)
+{
+  g_autofree char *kind = g_strconcat ("visual_index.", stage, NULL);
+  g_autoptr (GVariant) owned = options != NULL ? g_variant_ref_sink (options) : NULL;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (TaskGraphTask) task =
+      task_graph_registry_create (task_graph_registry_get_default (), kind, owned, &error);
+
+  g_assert_no_error (error);
+  task_graph_graph_add (graph, id, task, (const char *const[]){ after, NULL }, &error);
+  g_assert_no_error (error);
+}
+
+static void
+run (TaskGraphGraph *graph)
+{
+  g_autoptr (TaskGraphScheduler) scheduler = task_graph_scheduler_new ();
+  g_autoptr (GError) error = NULL;
+
+  task_graph_scheduler_run (scheduler, graph, NULL, &error);
+  g_assert_no_error (error);
+}
+
+static void
+add_ranking (TaskGraphGraph *graph, Scratch *scratch, const char *name, const char *after, GVariant *options)
+{
+  g_autofree char *export_id = g_strconcat ("export-", name, NULL);
+
+  add_task (graph, name, "pairs", after, options);
+  add_task (graph, export_id, "export", name,
+            g_variant_new_parsed ("{'output': <%s>, 'format': <'ranked'>}", scratch_path (scratch, name)));
+}
+
+static guint
+count_lines (const char *text)
+{
+  guint count = 0;
+
+  for (; *text != '\0'; text++)
+    count += *text == '\n';
+  return count;
+}
+
+static void
+test_branches_inherit_the_project (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+  g_autoptr (TaskGraphGraph) graph = task_graph_graph_new ("Two rankings");
+  g_autoptr (TaskGraphGraph) later = task_graph_graph_new ("With no import");
+  const char *photos = scratch_path (scratch, "photos"), *project = scratch_path (scratch, "project");
+  SceneOptions scene = { .count = 6, .width = 320, .height = 240 };
+
+  g_assert_true (scene_write (&scene, photos, NULL, &(Workers){ 2 }, NULL));
+  add_task (graph, "import", "import", NULL,
+            g_variant_new_parsed ("{'inputs': <[%s]>, 'project': <%s>, 'fresh': <true>}", photos, project));
+  add_task (graph, "extract", "extract", "import", NULL);
+  add_task (graph, "update", "update", "extract", NULL);
+  add_ranking (graph, scratch, "one", "update", g_variant_new_parsed ("{'k': <uint32 1>}"));
+  add_ranking (graph, scratch, "two", "update", g_variant_new_parsed ("{'k': <uint32 2>}"));
+  run (graph);
+  g_assert_cmpuint (count_lines (scratch_read (scratch, "one")), ==, 6);
+  g_assert_cmpuint (count_lines (scratch_read (scratch, "two")), ==, 12);
+
+  scratch_remove (scratch, "photos");
+  add_ranking (later, scratch, "again", NULL,
+               g_variant_new_parsed ("{'k': <uint32 2>, 'project': <%s>}", project));
+  run (later);
+  g_assert_cmpstr (scratch_read (scratch, "again"), ==, scratch_read (scratch, "two"));
+}
+
+static void
+test_update_is_visual_index_task (void)
+{
+  GType type = task_graph_registry_lookup (task_graph_registry_get_default (), "visual_index.update", NULL);
+
+  g_assert_cmpstr (g_type_name (type), ==, "VisualIndexTask");
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/stage-tasks/branches-inherit-the-project", test_branches_inherit_the_project);
+  g_test_add_func ("/stage-tasks/update-is-visual-index-task", test_update_is_visual_index_task);
+  return g_test_run ();
+}
