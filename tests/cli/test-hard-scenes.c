@@ -1,0 +1,254 @@
+/* Collections that mislead a plain ranking, through the real program. */
+#include "cli/listing.h"
+#include "scene/truth.h"
+
+/* Overlaps this strong are about a third of a view, and no run may lose one for lack of features. */
+#define STRONG 200
+
+static Scene *
+small_scene (SceneOptions options)
+{
+  options.width = 320;
+  options.height = 240;
+  return scene_new (&options);
+}
+
+static void
+save_photo (Scratch *scratch, const char *name, const Scene *scene, guint photo,
+            const PhotoMetadata *metadata)
+{
+  g_auto (Raster) pixels = scene_photo_pixels (scene, photo);
+
+  photo_save (scratch, name, photo_as_jpeg (&pixels, metadata));
+}
+
+static void
+assert_strong_overlaps_are_listed (Scratch *scratch, const Listing *listing, const Scene *scene,
+                                   const char *prefix)
+{
+  g_autoptr (GArray) overlaps = truth_overlaps (scene);
+
+  for (guint i = 0; i < overlaps->len; i++)
+    {
+      Overlap overlap = g_array_index (overlaps, Overlap, i);
+      const char *first = photo_name (scratch, prefix, overlap.first),
+                 *second = photo_name (scratch, prefix, overlap.second);
+
+      if (overlap.strength >= STRONG && !listing_joins (listing, first, second))
+        g_error ("%s and %s overlap with strength %u, but are not listed", first, second, overlap.strength);
+    }
+}
+
+static void
+test_an_overlay_does_not_make_photos_pair (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+  g_autoptr (Scene) scene = small_scene ((SceneOptions){ .count = 12, .seed = 1, .overlay = TRUE });
+
+  write_scene (scratch, "photos/a", scene->options);
+  write_scene (scratch, "photos/b", (SceneOptions){ .count = 12, .seed = 2, .overlay = TRUE });
+
+  g_autoptr (Listing) listing = LISTING (scratch);
+  assert_strong_overlaps_are_listed (scratch, listing, scene, "a/");
+  for (guint a = 0; a < 12; a++)
+    for (guint b = 0; b < 12; b++)
+      g_assert_false (listing_joins (listing, photo_name (scratch, "a/", a), photo_name (scratch, "b/", b)));
+  g_assert_cmpuint (listing_pieces (listing), ==, 2);
+}
+
+static const char *
+original_of (const Listing *listing, const char *name)
+{
+  return json_object_get_string_member_with_default (listing_photo (listing, name), "copy_of", name);
+}
+
+/* `data` says whether the copies differ a little, as frames from a camera at rest do. */
+static void
+test_copies_use_up_no_neighbours (gconstpointer data)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+  g_autoptr (Scene) scene = small_scene ((SceneOptions){ .count = 10 });
+
+  write_scene (scratch, "photos", scene->options);
+
+  g_autoptr (Listing) plain = LISTING (scratch, "-k", "5", "--project=plain");
+  g_autoptr (GBytes) original = scratch_read_bytes (scratch, "photos/photo-00005.jpg");
+  g_auto (Raster) pixels = scene_photo_pixels (scene, 5);
+  for (guint i = 0; i < 30; i++)
+    {
+      for (gsize at = i; at < 3UL * pixels.width * pixels.height; at += 7)
+        pixels.pixels[at] ^= 3;
+      photo_save (scratch, photo_name (scratch, "photos/spare-", i),
+                  data ? photo_as_jpeg (&pixels, NULL) : g_bytes_ref (original));
+    }
+
+  g_autoptr (Listing) listing = LISTING (scratch, "-k", "5");
+  const char *kind = original_of (listing, "photo-00005.jpg");
+  assert_contains (listing->run->err, "30 copies");
+  g_assert_cmpuint (listing_pieces (listing), ==, 1);
+  for (guint i = 0; i < 30; i++)
+    g_assert_cmpstr (original_of (listing, photo_name (scratch, "spare-", i)), ==, kind);
+  g_assert_cmpuint (json_array_get_length (listing->pairs), <=, 10 * 5 + 30);
+
+  guint kept = 0;
+  for (guint b = 0; b < 10; b++)
+    for (guint a = 0; a < b; a++)
+      {
+        const char *first = photo_name (scratch, "", a), *second = photo_name (scratch, "", b);
+
+        kept += listing_joins (plain, first, second)
+                && listing_joins (listing, original_of (listing, first), original_of (listing, second));
+      }
+  /* Another near-copy may stand for the kind, and tip a close call for fifth place. */
+  g_assert_cmpuint (kept + (data ? 2 : 0), >=, json_array_get_length (plain->pairs));
+
+  g_autoptr (Run) ranked = RUN (scratch, "visual-index", "pairs", "photos", "-k", "5", "--format=ranked");
+  assert_contains (ranked->out, "\nphoto-00005.jpg\tspare-");
+  assert_contains (ranked->out, "\nspare-photo-00029.jpg\t");
+}
+
+static void
+test_a_weak_bridge_is_listed (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+
+  write_scene (scratch, "photos", (SceneOptions){ SCENE_BRIDGE, 24 });
+
+  g_autoptr (Listing) listing = LISTING (scratch, "-k", "2", "--no-priors");
+  g_assert_true (listing_joins (listing, "photo-00011.jpg", "photo-00012.jpg"));
+  g_assert_cmpuint (listing_pieces (listing), ==, 1);
+}
+
+/* They share their names, times and positions, as two cameras of a rig would. */
+static void
+test_unrelated_scenes_are_two_pieces (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+
+  write_scene (scratch, "photos/a", (SceneOptions){ .count = 8, .seed = 1, .time = TRUE, .gps = TRUE });
+  write_scene (scratch, "photos/b", (SceneOptions){ .count = 8, .seed = 2, .time = TRUE, .gps = TRUE });
+
+  g_autoptr (Listing) listing = LISTING (scratch);
+  g_assert_cmpuint (listing_pieces (listing), ==, 2);
+  assert_contains (listing->run->err, "2 pieces");
+}
+
+static void
+test_neighbours_in_time_do_not_crowd_out_the_loop (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+  g_autoptr (GHashTable) closing = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) closed = g_hash_table_new (g_str_hash, g_str_equal);
+
+  write_scene (scratch, "photos", (SceneOptions){ SCENE_LOOP, 240, .time = TRUE });
+
+  g_autoptr (Listing) listing = LISTING (scratch, "-k", "5");
+  g_auto (GStrv) names = g_strsplit_set (scratch_read (scratch, "closures.tsv"), "\t\n", -1);
+  for (char **pair = names; pair[1] != NULL; pair += 2)
+    {
+      g_hash_table_add (closing, pair[0]);
+      if (listing_joins (listing, pair[0], pair[1]))
+        g_hash_table_add (closed, pair[0]);
+    }
+  g_assert_cmpuint (g_hash_table_size (closing), ==, 30);
+  g_assert_cmpuint (g_hash_table_size (closed), >=, 29);
+}
+
+/* It has no features, so only a prior can pair it. With --no-verify what priors propose is listed. */
+static void
+save_fog (Scratch *scratch, const char *name, guint8 grey, const PhotoMetadata *metadata)
+{
+  g_auto (Raster) fog = photo_flat (32, 32, grey);
+
+  photo_save (scratch, name, photo_as_jpeg (&fog, metadata));
+}
+
+static void
+test_sequence_is_time_or_else_natural_order (void)
+{
+  static const guint frames[] = { 1, 2, 10, 20, 100 }, seconds[] = { 1, 3, 4, 5, 2 };
+  g_autoptr (Scratch) scratch = scratch_new ();
+
+  for (guint i = 0; i < G_N_ELEMENTS (frames); i++)
+    {
+      g_autofree char *plain = g_strdup_printf ("photos/plain/frame%u.jpg", frames[i]);
+      g_autofree char *timed = g_strdup_printf ("photos/timed/frame%u.jpg", frames[i]);
+      PhotoMetadata metadata = METADATA_NONE;
+
+      metadata.time = 1e9 + seconds[i] / 10.0;
+      save_fog (scratch, plain, 10 * i, NULL);
+      save_fog (scratch, timed, 100 + 10 * i, &metadata);
+    }
+
+  g_autoptr (Listing) listing = LISTING (scratch, "--no-verify");
+  g_assert_nonnull (listing_pair (listing, "plain/frame1.jpg", "plain/frame2.jpg"));
+  g_assert_nonnull (listing_pair (listing, "plain/frame2.jpg", "plain/frame10.jpg"));
+  g_assert_nonnull (listing_pair (listing, "plain/frame10.jpg", "plain/frame20.jpg"));
+  g_assert_null (listing_pair (listing, "plain/frame1.jpg", "plain/frame100.jpg"));
+  g_assert_null (listing_pair (listing, "plain/frame100.jpg", "timed/frame1.jpg"));
+  g_assert_nonnull (listing_pair (listing, "timed/frame1.jpg", "timed/frame100.jpg"));
+  g_assert_null (listing_pair (listing, "timed/frame20.jpg", "timed/frame100.jpg"));
+}
+
+static void
+assert_keeps_all (const Listing *listing, const Listing *earlier)
+{
+  for (guint i = 0; i < json_array_get_length (earlier->pairs); i++)
+    {
+      JsonObject *pair = json_array_get_object_element (earlier->pairs, i);
+      const char *first = json_object_get_string_member (pair, "first");
+      const char *second = json_object_get_string_member (pair, "second");
+
+      if (listing_joins (earlier, first, second) && !listing_joins (listing, first, second))
+        g_error ("The pair of %s and %s is lost", first, second);
+    }
+}
+
+static void
+test_bad_gps_costs_no_pair_and_good_gps_still_helps (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+  g_autoptr (Scene) scene = small_scene ((SceneOptions){ .count = 30, .gps = TRUE });
+
+  for (guint i = 0; i < scene->options.count; i++)
+    {
+      PhotoMetadata metadata = scene_photo_metadata (scene, i);
+
+      if (i % 4 == 1)
+        metadata.latitude = metadata.longitude = i % 8 == 1 ? 0 : NAN;
+      if (i == 14)
+        metadata.latitude += 0.9;
+      save_photo (scratch, photo_name (scratch, "photos/", i), scene, i, &metadata);
+    }
+
+  PhotoMetadata at_the_start = scene_photo_metadata (scene, 0);
+  save_fog (scratch, "photos/later/fog.jpg", 200, &at_the_start);
+
+  g_autoptr (Listing) unchecked = LISTING (scratch, "--no-verify", "-k", "1");
+  g_assert_nonnull (listing_pair (unchecked, "later/fog.jpg", "photo-00000.jpg"));
+  g_assert_null (listing_pair (unchecked, "later/fog.jpg", "photo-00028.jpg"));
+  g_assert_null (listing_pair (unchecked, "photo-00001.jpg", "photo-00025.jpg"));
+
+  g_autoptr (Listing) without = LISTING (scratch, "-k", "4", "--no-priors");
+  g_autoptr (Listing) with = LISTING (scratch, "-k", "4");
+  g_autoptr (Listing) all = LISTING (scratch);
+  assert_keeps_all (with, without);
+  assert_strong_overlaps_are_listed (scratch, all, scene, "");
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/scenes/an-overlay-does-not-make-photos-pair", test_an_overlay_does_not_make_photos_pair);
+  g_test_add_data_func ("/scenes/copies-use-up-no-neighbours", NULL, test_copies_use_up_no_neighbours);
+  g_test_add_data_func ("/scenes/near-copies-use-up-no-neighbours", "near", test_copies_use_up_no_neighbours);
+  g_test_add_func ("/scenes/a-weak-bridge-is-listed", test_a_weak_bridge_is_listed);
+  g_test_add_func ("/scenes/unrelated-scenes-are-two-pieces", test_unrelated_scenes_are_two_pieces);
+  g_test_add_func ("/scenes/neighbours-in-time-do-not-crowd-out-the-loop",
+                   test_neighbours_in_time_do_not_crowd_out_the_loop);
+  g_test_add_func ("/scenes/sequence-is-time-or-else-natural-order",
+                   test_sequence_is_time_or_else_natural_order);
+  g_test_add_func ("/scenes/bad-gps-costs-no-pair", test_bad_gps_costs_no_pair_and_good_gps_still_helps);
+  return g_test_run ();
+}
