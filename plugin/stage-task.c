@@ -210,6 +210,15 @@ warn_of_skipped (VisualIndexProject *project, TaskGraphStep *step)
 }
 
 static void
+pass_on_notes (VisualIndexProject *project, TaskGraphStep *step)
+{
+  g_auto (GStrv) notes = visual_index_project_take_notes (project);
+
+  for (char **note = notes; *note != NULL; note++)
+    task_graph_step_warn (step, *note);
+}
+
+static void
 report (TaskGraphTask *task, VisualIndexProject *project, TaskGraphStep *step)
 {
   Private *self = private_of (task);
@@ -246,6 +255,7 @@ take_step (TaskGraphTask *task, TaskGraphStep *step, GCancellable *cancellable, 
       || (expects_export && !visual_index_project_check_export (project, error)))
     return TASK_GRAPH_STEP_RESULT_FAILED;
   report (task, project, step);
+  pass_on_notes (project, step);
   if (result == VISUAL_INDEX_STEP_RESULT_MORE)
     return TASK_GRAPH_STEP_RESULT_MORE;
   if (stage == VISUAL_INDEX_STAGE_EXTRACT)
@@ -286,6 +296,8 @@ estimate (TaskGraphTask *task)
       return task_graph_estimate_new (0, 1, 128 * MIB, 0, 1, 1);
     case VISUAL_INDEX_STAGE_PAIRS:
       return task_graph_estimate_new (0, 1, 160 * MIB, 0, 1, 1);
+    case VISUAL_INDEX_STAGE_EXPORT:
+      return task_graph_estimate_new (0, 1, 64 * MIB, 0, 1, 1);
     default:
       return task_graph_estimate_new (1, 1, 16 * MIB, 0, 1, 1);
     }

@@ -54,7 +54,8 @@ DEFINE_STAGE_TASK (VisualIndexPairsTask, visual_index_pairs_task, VISUAL_INDEX_S
 /**
  * VisualIndexExportTask:
  *
- * The kind `visual_index.export`. Writes the pairs.
+ * The kind `visual_index.export`. Writes the pairs and the report, and has COLMAP match the pairs, as far
+ * as its properties ask for each.
  */
 DEFINE_STAGE_TASK (VisualIndexExportTask, visual_index_export_task, VISUAL_INDEX_STAGE_EXPORT,
                    "visual_index.export", "Write pairs")

@@ -7,7 +7,10 @@
 static GArray *
 read_list (VisualIndexResult *self, const char *path, GPtrArray *notes, GError **error)
 {
-  if (path == NULL)
+  /* A pipe can be read only once, which an early look must not use up. */
+  if (path == NULL
+      || (notes == NULL && g_file_test (path, G_FILE_TEST_EXISTS)
+          && !g_file_test (path, G_FILE_TEST_IS_REGULAR)))
     return g_array_new (FALSE, FALSE, sizeof (PhotoPair));
 
   g_autoptr (GArray) named = g_array_copy (self->infos);

@@ -39,7 +39,7 @@ struct _VisualIndexResult
 /* A result with no pairs yet. */
 VisualIndexResult *result_new (PhotoTable *table);
 PlanOptions plan_options_from (VisualIndexOptions *options);
-/* Sets `included` and `excluded`, once. Warnings are added to `notes` unless that is NULL. */
+/* Sets `included` and `excluded`, once. Warnings are added to `notes`, which is NULL for a mere check. */
 gboolean result_read_user_lists (VisualIndexResult *self, VisualIndexOptions *options, GPtrArray *notes,
                                  GError **error);
 /* After that, sets `plan` and `planner`. */

@@ -14,7 +14,7 @@ G_BEGIN_DECLS
  * @VISUAL_INDEX_STAGE_EXTRACT: stores the features of the new and changed ones
  * @VISUAL_INDEX_STAGE_UPDATE: trains the index, adds to it and compacts it, as needed
  * @VISUAL_INDEX_STAGE_PAIRS: searches the index, checks the candidates and selects the pairs
- * @VISUAL_INDEX_STAGE_EXPORT: writes the pairs
+ * @VISUAL_INDEX_STAGE_EXPORT: writes the pairs and the report, and has COLMAP match them, as asked
  *
  * The stages from photos to pairs, in their order.
  */

@@ -85,7 +85,7 @@ add_flags (GOptionContext *context, const Command *command, VisualIndexOptions *
 
   qsort (specs, count, sizeof (GParamSpec *), compare_declaration_order);
   for (guint i = 0; command->options != NULL && i < count; i++)
-    if (!g_str_equal (specs[i]->name, "inputs")
+    if (specs[i]->value_type != G_TYPE_STRV
         && (g_strv_contains (command->options, "*") || g_strv_contains (command->options, specs[i]->name)))
       add_flag (context, flags, specs[i]);
   return flags;

@@ -24,6 +24,7 @@ struct Command
   int (*run) (const Command *command, VisualIndexOptions *options, char **operands);
 };
 
+extern const Command colmap_command;
 extern const Command compact_command;
 extern const Command pairs_command;
 extern const Command query_command;

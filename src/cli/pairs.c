@@ -35,3 +35,22 @@ const Command pairs_command = {
   .options = (const char *const[]){ "*", NULL },
   .run = run_pairs,
 };
+
+static int
+run_colmap (const Command *command, VisualIndexOptions *options, char **operands)
+{
+  if (operands[0] == NULL || g_file_test (operands[0], G_FILE_TEST_IS_DIR)
+      || (operands[1] != NULL && operands[1][0] != '-'))
+    return command_fail_usage (command, "Name one COLMAP database, and put any options for COLMAP after --");
+  g_object_set (options, "database", operands[0], "colmap-options", operands + 1, NULL);
+  return run_pairs (command, options, (char *[]){ operands[0], NULL });
+}
+
+const Command colmap_command = {
+  .name = "colmap",
+  .operands = "DATABASE [-- COLMAP OPTIONS]",
+  .summary = "Match a COLMAP database's overlapping photos, in place of vocab_tree_matcher",
+  .options = (const char *const[]){ "threads", "project", "image-folder", "fresh", "k", "verify", "priors",
+                                    "include", "exclude", "report", "colmap", NULL },
+  .run = run_colmap,
+};

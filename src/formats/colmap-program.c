@@ -6,7 +6,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#define QUOTED_BYTES 1200
+#define QUOTED_BYTES 400
 
 static void
 prepare_child (gpointer parent)
@@ -31,10 +31,10 @@ set_failure (GSubprocess *process, const char *output, GError **error)
   g_autofree char *quoted = g_utf8_make_valid (start, end - start);
   gboolean exited = g_subprocess_get_if_exited (process);
 
-  g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, "COLMAP ended with %s %d:\n%s",
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, "COLMAP ended with %s %d: %s",
                exited ? "status" : "signal",
                exited ? g_subprocess_get_exit_status (process) : g_subprocess_get_term_sig (process),
-               g_strstrip (quoted));
+               g_strstrip (g_strdelimit (quoted, "\r\n\t", ' ')));
 }
 
 /* Returns all that it printed. */
