@@ -1,2 +1,7 @@
 # Helpers that benchmarks build when they need them.
 executable('decode-only', 'decode-only.c', dependencies: [base_dep, jpeg_dep], build_by_default: false)
+executable('orb-driver', 'orb-driver.c',
+  include_directories: tests_include,
+  dependencies: [api_internal_dep, binary_sets_dep],
+  build_by_default: false,
+)
