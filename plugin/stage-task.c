@@ -21,6 +21,7 @@ typedef struct
   VisualIndexOptions *export_options;
   gboolean has_begun;      /* here, in an earlier task or in an earlier process */
   gboolean is_fresh_spent; /* its project was made after that, so it must keep what it finds */
+  const char *method;      /* known after the update's first step, which only looks at what is to do */
   guint64 n_indexed;
   guint64 index;
   guint last_set;
@@ -229,6 +230,7 @@ report (TaskGraphTask *task, VisualIndexProject *project, TaskGraphStep *step)
   task_graph_step_set_progress (step, done, total);
   if (stage_of (task) == VISUAL_INDEX_STAGE_UPDATE)
     {
+      self->method = visual_index_project_get_method (project);
       visual_index_project_get_cursor (project, &self->index, &self->last_set);
       task_graph_step_report_batch (step, done - MIN (done, self->n_indexed), 0);
       self->n_indexed = done;
@@ -275,11 +277,8 @@ static gboolean
 uses_orb_lsh (Private *self)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
-  g_autofree char *method = NULL;
 
-  if (self->effective != NULL)
-    g_object_get (self->effective, "method", &method, NULL);
-  return g_strcmp0 (method, "orb-lsh") == 0;
+  return g_strcmp0 (self->method, "orb-lsh") == 0;
 }
 
 /* The batches are fixed, since stored files depend on them, so the memory is that of a whole step. */

@@ -381,6 +381,21 @@ visual_index_project_check_export (VisualIndexProject *self, GError **error)
 }
 
 /**
+ * visual_index_project_get_method:
+ * @self: a project
+ *
+ * Returns: (nullable): the method that the update has chosen; none before its first step
+ */
+const char *
+visual_index_project_get_method (VisualIndexProject *self)
+{
+  g_return_val_if_fail (VISUAL_INDEX_IS_PROJECT (self), NULL);
+
+  LOCK_PROJECT (self);
+  return self->method != NULL ? self->method->name : NULL;
+}
+
+/**
  * visual_index_project_get_cursor:
  * @self: a project
  * @index: (out): the index's id

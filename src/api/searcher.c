@@ -124,7 +124,11 @@ session_start (Session *session, VisualIndexSearcher *self, VisualIndexOptions *
     .photos = photo_table_new (),
     .ranking = g_array_new (FALSE, FALSE, sizeof (ListedPair)),
   };
-  return TRUE;
+
+  const Method *method = self->project.method;
+  return method->max_top_k == 0 || plan.k <= method->max_top_k
+         || FAIL (error, INVALID_ARGUMENT, "A query of %s takes a k of at most %u", method->name,
+                  method->max_top_k);
 }
 
 static void

@@ -6,7 +6,6 @@
 #define ORB_LSH_DIMENSION 256
 #define ORB_LSH_MAX_FEATURES_PER_SET 1024
 #define ORB_LSH_MAX_BUCKET_POSTINGS 4096
-#define ORB_LSH_MAX_TOP_K 256
 
 typedef struct
 {

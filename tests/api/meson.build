@@ -1,2 +1,3 @@
 program_tests += [['project', files('test-project.c'), [api_dep, scene_dep]]]
 unit_tests += [['given-features', files('test-given-features.c'), [api_dep, numbered_input_dep]]]
+unit_tests += [['orb-index', files('test-orb-index.c'), [plugin_dep, index_dep, binary_sets_dep]]]
