@@ -15,7 +15,7 @@
   {                                                                                                          \
     stage_task_class_set_stage (VISUAL_INDEX_STAGE_TASK_CLASS (klass), stage);                               \
   }                                                                                                          \
-  static void type##_init (Type *self) {}
+  static void type##_init (struct _##Type *self) {}
 
 /**
  * VisualIndexImportTask:

@@ -133,27 +133,37 @@ add_pending (IngestPlan *plan, GArray *pending)
 }
 
 static void
+plan_unlisted (IngestPlan *plan, const Photo *row, IngestMode mode)
+{
+  if (mode == INGEST_ADD)
+    photo_table_add (plan->table, row);
+  else
+    g_ptr_array_add (plan->gone, g_strdup (row->name));
+}
+
+static void
 merge_with_old (IngestPlan *plan, const PhotoTable *old, const GArray *listed, IngestMode mode)
 {
   g_autoptr (GArray) changed = g_array_new (FALSE, FALSE, sizeof (Pending));
   g_autoptr (GArray) retried = g_array_new (FALSE, FALSE, sizeof (Pending));
   g_autoptr (GByteArray) scratch = g_byte_array_new ();
+  guint next_row = 0;
 
-  for (guint i = 0, j = 0; i < listed->len || j < old->photos->len;)
+  for (guint i = 0; i < listed->len; i++)
     {
-      const ExtractionItem *item = i < listed->len ? &g_array_index (listed, ExtractionItem, i) : NULL;
-      const Photo *row = j < old->photos->len ? photo_table_at (old, j) : NULL;
-      int order = item == NULL ? 1 : row == NULL ? -1 : strcmp (item->photo->name, row->name);
+      const ExtractionItem *item = &g_array_index (listed, ExtractionItem, i);
+      const Photo *row = NULL;
 
-      if (order <= 0)
-        plan_photo (plan, item, full_stamp (item, scratch), order == 0 ? row : NULL, changed, retried);
-      else if (mode == INGEST_ADD)
-        photo_table_add (plan->table, row);
-      else
-        g_ptr_array_add (plan->gone, g_strdup (row->name));
-      i += order <= 0;
-      j += order >= 0;
+      while (next_row < old->photos->len
+             && strcmp (photo_table_at (old, next_row)->name, item->photo->name) < 0)
+        plan_unlisted (plan, photo_table_at (old, next_row++), mode);
+      if (next_row < old->photos->len
+          && g_str_equal (photo_table_at (old, next_row)->name, item->photo->name))
+        row = photo_table_at (old, next_row++);
+      plan_photo (plan, item, full_stamp (item, scratch), row, changed, retried);
     }
+  while (next_row < old->photos->len)
+    plan_unlisted (plan, photo_table_at (old, next_row++), mode);
   plan->n_changed = changed->len;
   add_pending (plan, changed);
   add_pending (plan, retried);

@@ -18,3 +18,9 @@ typedef struct
 gboolean ingest_plan_init (IngestPlan *plan, const PhotoTable *old, GPtrArray *inputs, IngestMode mode,
                            GError **error);
 void ingest_plan_clear (IngestPlan *plan);
+
+static inline Photo *
+ingest_plan_photo_of (const IngestPlan *plan, guint item)
+{
+  return photo_table_at (plan->table, g_array_index (plan->item_positions, guint, item));
+}

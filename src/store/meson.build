@@ -17,6 +17,7 @@ store_dep = declare_dependency(
     'extraction.c',
     'file-ops.c',
     'ids.c',
+    'ingest-commit.c',
     'ingest-plan.c',
     'ingest.c',
     'input.c',

@@ -77,6 +77,16 @@ packs_find_set (Store *store, const Digest *key, SetRow *row, GError **error)
 }
 
 gboolean
+packs_has_set (const Digest *key, gboolean *is_stored, gpointer store, GError **error)
+{
+  SetRow row;
+  gboolean ok = packs_find_set (store, key, &row, error);
+
+  *is_stored = row.id != 0;
+  return ok;
+}
+
+gboolean
 packs_add_set (Store *store, const Digest *key, SetRow *row, gint64 pack, const PackSlice *slice,
                GError **error)
 {

@@ -31,6 +31,8 @@ typedef struct
 
 /* `row->id` is 0 unless the store has these features. */
 gboolean packs_find_set (Store *store, const Digest *key, SetRow *row, GError **error);
+/* The same as a KeyLookup. */
+gboolean packs_has_set (const Digest *key, gboolean *is_stored, gpointer store, GError **error);
 /* In a transaction. If `row->id` is 0, it is set to the id that this key had before, else to a new one. */
 gboolean packs_add_set (Store *store, const Digest *key, SetRow *row, gint64 pack, const PackSlice *slice,
                         GError **error);

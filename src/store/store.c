@@ -22,6 +22,14 @@ remove_catalog (const char *path, FileOps *ops, GError **error)
          && (!g_file_test (journal, G_FILE_TEST_EXISTS) || ops->remove (ops, journal, error));
 }
 
+Catalog *
+store_open_catalog (const Store *store, GError **error)
+{
+  g_autofree char *path = g_build_filename (store->folder, CATALOG_NAME, NULL);
+
+  return catalog_open (path, assets_get_ops (store->assets)->sqlite_vfs, error);
+}
+
 static gboolean
 start_afresh (Store *store, const char *path, FileOps *ops, GError **error)
 {
@@ -33,7 +41,7 @@ start_afresh (Store *store, const char *path, FileOps *ops, GError **error)
   g_clear_pointer (&store->catalog, catalog_free);
   if (!remove_catalog (path, ops, error))
     return FALSE;
-  store->catalog = catalog_open (path, ops->sqlite_vfs, error);
+  store->catalog = store_open_catalog (store, error);
   return store->catalog != NULL && store_sweep (store, &removed, error);
 }
 
@@ -61,7 +69,7 @@ store_open (const char *folder, StoreMode mode, FileOps *ops, GError **error)
   if (store->assets == NULL)
     return NULL;
 
-  store->catalog = catalog_open (path, ops->sqlite_vfs, &failure);
+  store->catalog = store_open_catalog (store, &failure);
   if (mode == STORE_FRESH && exists
       && (failure == NULL || g_error_matches (failure, VISUAL_INDEX_ERROR, VISUAL_INDEX_ERROR_CORRUPT)))
     return start_afresh (store, path, ops, error) ? g_steal_pointer (&store) : NULL;

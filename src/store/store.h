@@ -23,6 +23,9 @@ Store *store_open (const char *folder, StoreMode mode, FileOps *ops, GError **er
 void store_free (Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Store, store_free)
 
+/* A further connection, for another thread. */
+Catalog *store_open_catalog (const Store *store, GError **error);
+
 /* In a transaction: gives a published asset its row, or finds the one it has. */
 gboolean store_add_asset (Store *store, const Asset *asset, gint64 *id, GError **error);
 /* For a query that joins the table `assets` as `a`; rows_asset() reads them from `column` on. */

@@ -248,8 +248,12 @@ test_restarts_change_nothing (void)
 
   update (writer, 0, 20);
   do
-    start (writer, 0, 100);
-  while (step (writer) && step (writer));
+    {
+      start (writer, 0, 100);
+      /* The first step only announces the work. */
+      step (writer);
+    }
+  while (step (writer));
 
   g_autofree char *expected = dump_undisturbed ();
   g_autofree char *found = dump_segments (writer);

@@ -182,6 +182,44 @@ test_pause_keeps_finished_photos (void)
   g_assert_cmpint (count_rows (store, "SELECT count(feature_set) FROM photos"), ==, 40);
 }
 
+static int writes_until_failure;
+
+static gboolean
+fail_one_write (FileOps *ops, GOutputStream *file, gconstpointer data, gsize size, GError **error)
+{
+  if (--writes_until_failure != 0)
+    return file_ops_default ()->write (ops, file, data, size, error);
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE, "Full");
+  return FALSE;
+}
+
+static void
+test_failed_step_can_be_taken_again (void)
+{
+  g_autofree char *expected = dump_undisturbed (1);
+  FileOps ops = *file_ops_default ();
+
+  ops.write = fail_one_write;
+  for (int nth = 1; nth <= 3; nth++)
+    for (guint threads = 1; threads <= 8; threads += 7)
+      {
+        g_autoptr (Scratch) scratch = scratch_new ();
+        g_autoptr (Store) store = store_open (scratch->folder, STORE_CREATE, &ops, NULL);
+        g_autoptr (NumberedInput) input = awkward_input_new ();
+        g_autoptr (Ingest) failing = numbered_input_start (input, store);
+        guint n_failures = 0;
+        Progress progress;
+
+        writes_until_failure = nth;
+        for (StepResult result = STEP_MORE; result != STEP_DONE; n_failures += result == STEP_FAILED)
+          result = ingest_step (failing, &(Workers){ threads }, &progress, NULL);
+
+        g_autofree char *found = dump_store (store);
+        g_assert_cmpuint (n_failures, ==, 1);
+        g_assert_cmpstr (found, ==, expected);
+      }
+}
+
 static void
 test_two_writers_store_what_one_does (void)
 {
@@ -285,6 +323,7 @@ main (int argc, char **argv)
   g_test_add_func ("/ingest/threads-change-nothing", test_threads_change_nothing);
   g_test_add_func ("/ingest/restarts-change-nothing", test_restarts_change_nothing);
   g_test_add_func ("/ingest/pause-keeps-finished-photos", test_pause_keeps_finished_photos);
+  g_test_add_func ("/ingest/failed-step-can-be-taken-again", test_failed_step_can_be_taken_again);
   g_test_add_func ("/ingest/two-writers-store-what-one-does", test_two_writers_store_what_one_does);
   g_test_add_func ("/ingest/given-ids-are-kept-and-never-reused", test_given_ids_are_kept_and_never_reused);
   g_test_add_func ("/ingest/dropped-features-free-space-and-keep-their-ids",
