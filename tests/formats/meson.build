@@ -3,3 +3,7 @@ unit_tests += [['lardon3d', files('test-lardon3d.c'), [formats_dep, binary_sets_
 unit_tests += [['folder', files('test-folder.c'), [formats_dep]]]
 unit_tests += [['colmap-database', files('test-colmap-database.c'), [formats_dep]]]
 unit_tests += [['typed-lists', files('test-typed-lists.c'), [formats_dep]]]
+program_tests += [['colmap', files('test-colmap.c'), [scene_dep]]]
+program_tests += [['exchange', files('test-exchange.c'), [scene_dep]]]
+python_tests += [['report', files('test_report.py')]]
+python_tests += [['meshroom-node', files('test_meshroom_node.py')]]

@@ -65,6 +65,13 @@ export const forest = findSpanningForest();
 const measured = forest.filter((pair) => pair.reason !== "copy" && pair.reason !== "included");
 export const usualEvidence = Math.max(1, measured[measured.length >> 1]?.evidence ?? 1);
 
+// A model needs three views of a point to carry its scale across.
+function hasThirdView({ a, b }) {
+  const near = new Set(a.pairs.map((pair) => otherEnd(pair, a)));
+  return b.pairs.some((pair) => near.has(otherEnd(pair, b)));
+}
+
 export const weakLinks = measured
-  .filter((pair) => pair.reason === "bridge" || pair.reason === "guess" || pair.evidence < WEAK_SHARE * usualEvidence)
+  .filter((pair) => pair.reason === "bridge" || pair.reason === "guess"
+    || pair.evidence < WEAK_SHARE * usualEvidence || !hasThirdView(pair))
   .sort((p, q) => q.holds - p.holds || p.evidence - q.evidence);

@@ -92,7 +92,7 @@ const LISTS = [
   },
   {
     name: "Weak links", one: "Weak link", items: weakLinks, render: weakLinkEntry, alarming: 1,
-    help: "No stronger pair joins the two sides of these, so a model may break here. More photos would help.",
+    help: "A model may break at these: each is slight, or lacks a third view, and no stronger pair joins its sides.",
   },
   {
     name: "Isolated", items: isolated, render: plainCard, grid: true, alarming: 1,
