@@ -110,7 +110,9 @@ f32_round_small (VecF32 values)
 INLINE void
 i32_store_bytes (void *to, VecI32 values)
 {
-#if defined(KERNEL_AVX2)
+#if defined(KERNEL_AVX512)
+  __m128i bytes = _mm512_cvtepi32_epi8 ((__m512i) values);
+#elif defined(KERNEL_AVX2)
   __m256i picked = _mm256_shuffle_epi8 ((__m256i) values, _mm256_set1_epi32 (0x0c080400));
   __m128i bytes = _mm_unpacklo_epi32 (_mm256_castsi256_si128 (picked), _mm256_extracti128_si256 (picked, 1));
 #else

@@ -120,6 +120,14 @@ table_sum (const ProductQuantizer *pq, const float *entries, const guint8 *code)
   return (pq->n_parts % 2 != 0 ? even + entries[*code & ((1u << pq->bits) - 1)] : even) + odd;
 }
 
+static gsize
+place_of (const Probing *self, gsize shortlisted)
+{
+  guint32 gathered = self->places[shortlisted];
+
+  return (gsize) self->blocks[gathered / CODE_BLOCK] * CODE_BLOCK + gathered % CODE_BLOCK;
+}
+
 /* Moves the best of the gathered scores to the best so far. */
 static void
 take_best (const Job *job, Probing *self, const CodeTable *table)
@@ -131,22 +139,19 @@ take_best (const Job *job, Probing *self, const CodeTable *table)
   gsize count = kernels->shortlist (self->scores, NULL, table->doubt + 8 * FLT_EPSILON * self->largest_base,
                                     self->n_blocks * CODE_BLOCK, job->wanted, costs, self->places);
 
+  /* The rows are not in cache, so they are asked for first and read last. */
+  for (gsize i = 0; i < count; i++)
+    __builtin_prefetch ((const guint32 *) lists->rows.data + place_of (self, i));
   for (gsize i = 0; i < count; i++)
     {
-      gsize block = self->places[i] / CODE_BLOCK;
-      gsize place = (gsize) self->blocks[block] * CODE_BLOCK + self->places[i] % CODE_BLOCK;
-
-      self->rows[self->n_best + i] = inverted_row (lists, place);
-    }
-  for (gsize i = 0; i < count; i++)
-    {
-      gsize block = self->places[i] / CODE_BLOCK;
-      gsize place = (gsize) self->blocks[block] * CODE_BLOCK + self->places[i] % CODE_BLOCK;
-      float score =
-          self->bases[block] + table_sum (lists->codebooks->pq, table->entries, inverted_code (lists, place));
+      gsize place = place_of (self, i);
+      float score = self->bases[self->places[i] / CODE_BLOCK]
+                    + table_sum (lists->codebooks->pq, table->entries, inverted_code (lists, place));
 
       costs[i] = lists->metric == METRIC_L2 ? MAX (-2 * (score + terms[place]), 0) : -score;
     }
+  for (gsize i = 0; i < count; i++)
+    self->rows[self->n_best + i] = inverted_row (lists, place_of (self, i));
   kernels->sort_lowest (self->costs, self->rows, self->n_best + count, job->wanted, self->keys);
   self->n_best = MIN (self->n_best + count, job->wanted);
   self->scored += count;
