@@ -1,12 +1,14 @@
 plugin_headers = files(
   'stage-task.h',
   'tasks.h',
+  'vector-tasks.h',
 )
 
 plugin_sources = files(
   'stage-task.c',
   'standard-graph.c',
   'tasks.c',
+  'vector-tasks.c',
 )
 
 plugin_include = include_directories('..')

@@ -64,6 +64,17 @@ set_option (GObject *task, guint id, const GValue *value, GParamSpec *spec)
 }
 
 void
+install_options (gpointer task_class, GPtrArray *specs)
+{
+  for (guint i = 0; i < specs->len; i++)
+    {
+      if (visual_index_options_spec_is_path (specs->pdata[i]))
+        task_graph_option_mark_as_paths (specs->pdata[i]);
+      g_object_class_install_property (task_class, i + 1, specs->pdata[i]);
+    }
+}
+
+void
 stage_task_class_set_stage (VisualIndexStageTaskClass *klass, VisualIndexStage stage)
 {
   g_autoptr (GPtrArray) specs = visual_index_options_create_specs (stage);
@@ -71,12 +82,7 @@ stage_task_class_set_stage (VisualIndexStageTaskClass *klass, VisualIndexStage s
   klass->stage = stage;
   G_OBJECT_CLASS (klass)->get_property = get_option;
   G_OBJECT_CLASS (klass)->set_property = set_option;
-  for (guint i = 0; i < specs->len; i++)
-    {
-      if (visual_index_options_spec_is_path (specs->pdata[i]))
-        task_graph_option_mark_as_paths (specs->pdata[i]);
-      g_object_class_install_property (G_OBJECT_CLASS (klass), i + 1, specs->pdata[i]);
-    }
+  install_options (klass, specs);
 }
 
 void

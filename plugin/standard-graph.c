@@ -11,11 +11,9 @@ name_of_stage (VisualIndexStage stage)
   return value != NULL ? value->value_nick : NULL;
 }
 
-static TaskGraphTask *
-create_task (VisualIndexStage stage, VisualIndexOptions *options, GError **error)
+TaskGraphTask *
+create_task_like (const char *kind, GPtrArray *specs, GObject *options, GError **error)
 {
-  g_autofree char *kind = g_strconcat ("visual_index.", name_of_stage (stage), NULL);
-  g_autoptr (GPtrArray) specs = visual_index_options_create_specs (stage);
   TaskGraphTask *task = task_graph_registry_create (task_graph_registry_get_default (), kind, NULL, error);
 
   for (guint i = 0; task != NULL && i < specs->len; i++)
@@ -23,10 +21,19 @@ create_task (VisualIndexStage stage, VisualIndexOptions *options, GError **error
       const char *name = G_PARAM_SPEC (specs->pdata[i])->name;
       g_auto (GValue) value = G_VALUE_INIT;
 
-      g_object_get_property (G_OBJECT (options), name, &value);
+      g_object_get_property (options, name, &value);
       g_object_set_property (G_OBJECT (task), name, &value);
     }
   return task;
+}
+
+static TaskGraphTask *
+create_task (VisualIndexStage stage, VisualIndexOptions *options, GError **error)
+{
+  g_autofree char *kind = g_strconcat ("visual_index.", name_of_stage (stage), NULL);
+  g_autoptr (GPtrArray) specs = visual_index_options_create_specs (stage);
+
+  return create_task_like (kind, specs, G_OBJECT (options), error);
 }
 
 static char *

@@ -73,4 +73,5 @@ visual_index_register_tasks (void)
   g_type_ensure (VISUAL_INDEX_TYPE_TASK);
   g_type_ensure (VISUAL_INDEX_TYPE_PAIRS_TASK);
   g_type_ensure (VISUAL_INDEX_TYPE_EXPORT_TASK);
+  register_vector_tasks ();
 }

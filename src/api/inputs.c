@@ -4,6 +4,7 @@
 #include "api/photo-input.h"
 #include "base/fail.h"
 #include "formats/colmap-database.h"
+#include "formats/global-vectors.h"
 #include "formats/lardon3d.h"
 #include "formats/photo-list.h"
 #include "store/file-ops.h"
@@ -74,7 +75,16 @@ open_named_photos (const char *path, const InputRequest *request, GError **error
   return photo_input_for_list (photos, option_string (request->options, OPTION_MASKS), request->type, error);
 }
 
+static Input *
+open_global_vectors (const char *path, const InputRequest *request, GError **error)
+{
+  return global_vectors_open (path, option_string (request->options, OPTION_NAMES),
+                              option_string (request->options, OPTION_IMAGE_FOLDER), request->cancellable,
+                              error);
+}
+
 static const InputKind input_kinds[] = {
+  { global_vectors_recognises, open_global_vectors },
   { colmap_is_database, open_colmap },
   { is_scene, open_named_photos },
   { is_list, open_named_photos },

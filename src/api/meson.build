@@ -6,6 +6,10 @@ api_headers = files(
   'result.h',
   'searcher.h',
   'types.h',
+  'vector-index.h',
+  'vector-job.h',
+  'vector-options.h',
+  'vector-transform.h',
   'visual-index.h',
 )
 
@@ -33,6 +37,13 @@ api_sources = files(
   'searcher.c',
   'stored-project.c',
   'types.c',
+  'vector-build.c',
+  'vector-fit.c',
+  'vector-index.c',
+  'vector-job.c',
+  'vector-options.c',
+  'vector-tables.c',
+  'vector-transform.c',
 )
 
 api_deps = [formats_dep, pairs_dep]

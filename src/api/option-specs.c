@@ -5,7 +5,6 @@
 #include "index/orb-lsh.h"
 
 #define FLAGS (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS)
-#define PATH_FLAG (1 << G_PARAM_USER_SHIFT)
 
 #define MAX_K 1000
 
@@ -34,6 +33,10 @@ option_spec_new (OptionId id)
     case OPTION_IMAGE_FOLDER:
       return g_param_spec_string ("image-folder", "Image folder",
                                   "Where the photos of a list, a scene or a COLMAP database lie", NULL,
+                                  FLAGS | PATH_FLAG);
+    case OPTION_NAMES:
+      return g_param_spec_string ("names", "Names",
+                                  "For a table of global vectors: the photos' names, one a line", NULL,
                                   FLAGS | PATH_FLAG);
     case OPTION_FRESH:
       return g_param_spec_boolean ("fresh", "Start afresh", "Forget what the project holds, and start again",

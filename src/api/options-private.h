@@ -14,6 +14,7 @@ typedef enum
   OPTION_METHOD,
   OPTION_MASKS,
   OPTION_IMAGE_FOLDER,
+  OPTION_NAMES,
   OPTION_FRESH,
 
   OPTION_MAX_FEATURES_PER_SET,
@@ -39,6 +40,7 @@ typedef enum
 } OptionId;
 
 #define MAX_THREADS 1024
+#define PATH_FLAG (1 << G_PARAM_USER_SHIFT)
 
 #define FIRST_IMPORT_OPTION OPTION_PROJECT
 #define FIRST_UPDATE_OPTION OPTION_MAX_FEATURES_PER_SET
@@ -59,3 +61,6 @@ gboolean option_is_equal (VisualIndexOptions *a, VisualIndexOptions *b, OptionId
 /* The option's number of threads, or all usable cores. */
 guint options_count_threads (VisualIndexOptions *options);
 const char *options_get_format (VisualIndexOptions *options);
+
+/* For any object whose properties are options. */
+gboolean set_option_from_text (GObject *object, const char *name, const char *text, GError **error);

@@ -178,12 +178,25 @@ parse_number (GParamSpec *spec, const char *text, GValue *value, GError **error)
 }
 
 static gboolean
+parse_share (GParamSpec *spec, const char *text, GValue *value, GError **error)
+{
+  char *end;
+  double share = g_ascii_strtod (text, &end);
+
+  g_value_set_double (value, share);
+  return (*end == '\0' && share > 0 && share < 1)
+         || refuse_text (spec, text, "a number between 0 and 1, such as 0.125", error);
+}
+
+static gboolean
 parse_value (GParamSpec *spec, const char *text, GValue *value, GError **error)
 {
   if (!check_choice (spec, text, error))
     return FALSE;
   if (G_IS_PARAM_SPEC_UINT (spec))
     return parse_number (spec, text, value, error);
+  if (G_IS_PARAM_SPEC_DOUBLE (spec))
+    return parse_share (spec, text, value, error);
   if (G_IS_PARAM_SPEC_BOOLEAN (spec))
     {
       g_value_set_boolean (value, g_str_equal (text, "true"));
@@ -199,6 +212,19 @@ parse_value (GParamSpec *spec, const char *text, GValue *value, GError **error)
     g_value_set_string (value, text);
   else
     g_value_set_boxed (value, (const char *const[]){ text, NULL });
+  return TRUE;
+}
+
+gboolean
+set_option_from_text (GObject *object, const char *name, const char *text, GError **error)
+{
+  GParamSpec *spec = g_object_class_find_property (G_OBJECT_GET_CLASS (object), name);
+  g_auto (GValue) value = G_VALUE_INIT;
+  if (spec == NULL)
+    return FAIL (error, INVALID_ARGUMENT, "There is no option \"%s\"", name);
+  if (!parse_value (spec, text, g_value_init (&value, spec->value_type), error))
+    return FALSE;
+  g_object_set_property (object, spec->name, &value);
   return TRUE;
 }
 
@@ -219,14 +245,7 @@ visual_index_options_set_from_text (VisualIndexOptions *self, const char *name, 
 {
   g_return_val_if_fail (VISUAL_INDEX_IS_OPTIONS (self) && name != NULL && text != NULL, FALSE);
 
-  GParamSpec *spec = g_object_class_find_property (G_OBJECT_GET_CLASS (self), name);
-  g_auto (GValue) value = G_VALUE_INIT;
-  if (spec == NULL)
-    return FAIL (error, INVALID_ARGUMENT, "There is no option \"%s\"", name);
-  if (!parse_value (spec, text, g_value_init (&value, spec->value_type), error))
-    return FALSE;
-  g_object_set_property (G_OBJECT (self), spec->name, &value);
-  return TRUE;
+  return set_option_from_text (G_OBJECT (self), name, text, error);
 }
 
 /**

@@ -170,6 +170,22 @@ load_verifier (Store *store, const Digest *index_key, GError **error)
   return verifier_load (store->assets, &index->verifier, error);
 }
 
+GArray *
+result_match (VisualIndexResult *self, guint first, guint second, FeatureSet **a, FeatureSet **b,
+              GError **error)
+{
+  if (!result_check_photo (self, first, error) || !result_check_photo (self, second, error))
+    return NULL;
+  if (self->project_folder == NULL)
+    return FAIL_NULL (error, INVALID_ARGUMENT, "A query's features are not kept, so they cannot be matched");
+
+  g_autoptr (Store) store = store_open (self->project_folder, STORE_EXISTING, file_ops_default (), error);
+  g_autoptr (Verifier) verifier = store != NULL ? load_verifier (store, &self->index_key, error) : NULL;
+  *a = verifier != NULL ? load_set (store, self->photos->pdata[first], error) : NULL;
+  *b = *a != NULL ? load_set (store, self->photos->pdata[second], error) : NULL;
+  return *b != NULL ? verifier_match (verifier, *a, *b) : NULL;
+}
+
 static void
 put_point (GByteArray *out, const FeatureSet *set, guint row)
 {
@@ -194,19 +210,12 @@ visual_index_result_find_matches (VisualIndexResult *self, guint first, guint se
 {
   g_return_val_if_fail (VISUAL_INDEX_IS_RESULT (self), NULL);
 
-  if (!result_check_photo (self, first, error) || !result_check_photo (self, second, error))
-    return NULL;
-  if (self->project_folder == NULL)
-    return FAIL_NULL (error, INVALID_ARGUMENT, "A query's features are not kept, so they cannot be matched");
-
-  g_autoptr (Store) store = store_open (self->project_folder, STORE_EXISTING, file_ops_default (), error);
-  g_autoptr (Verifier) verifier = store != NULL ? load_verifier (store, &self->index_key, error) : NULL;
-  g_autoptr (FeatureSet) a = verifier != NULL ? load_set (store, self->photos->pdata[first], error) : NULL;
-  g_autoptr (FeatureSet) b = a != NULL ? load_set (store, self->photos->pdata[second], error) : NULL;
-  if (b == NULL)
+  g_autoptr (FeatureSet) a = NULL;
+  g_autoptr (FeatureSet) b = NULL;
+  g_autoptr (GArray) matches = result_match (self, first, second, &a, &b, error);
+  if (matches == NULL)
     return NULL;
 
-  g_autoptr (GArray) matches = verifier_match (verifier, a, b);
   GByteArray *out = g_byte_array_new ();
   for (guint i = 0; i < matches->len; i++)
     {

@@ -56,6 +56,10 @@ PairList result_list_pairs (VisualIndexResult *self, const char *format);
 gboolean pair_list_save (const PairList *list, const char *path, const char *format,
                          GCancellable *cancellable, GError **error);
 
+/* The agreeing Matches of two photos. The caller frees the feature sets, which start as NULL, also on
+ * failure. */
+GArray *result_match (VisualIndexResult *self, guint first, guint second, FeatureSet **a, FeatureSet **b,
+                      GError **error);
 gboolean result_check_photo (VisualIndexResult *self, guint photo, GError **error);
 /* Of VisualIndexPhoto. `table` may be NULL. */
 GPtrArray *list_skipped_photos (const PhotoTable *table);

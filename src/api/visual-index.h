@@ -8,3 +8,6 @@
 #include "api/result.h"
 #include "api/searcher.h"
 #include "api/types.h"
+#include "api/vector-index.h"
+#include "api/vector-job.h"
+#include "api/vector-transform.h"

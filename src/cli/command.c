@@ -64,9 +64,9 @@ add_flag (GOptionContext *context, GPtrArray *flags, GParamSpec *spec)
       entries[0].arg_data = &flag->is_given;
     }
   else
-    entries[0].arg_description = G_IS_PARAM_SPEC_UINT (spec)                ? "N"
-                                 : visual_index_options_spec_is_path (spec) ? "PATH"
-                                                                            : "NAME";
+    entries[0].arg_description = G_IS_PARAM_SPEC_UINT (spec) || G_IS_PARAM_SPEC_DOUBLE (spec) ? "N"
+                                 : visual_index_options_spec_is_path (spec)                   ? "PATH"
+                                                                                              : "NAME";
   g_option_context_add_main_entries (context, entries, NULL);
 }
 
@@ -77,7 +77,7 @@ compare_declaration_order (gconstpointer a, gconstpointer b)
 }
 
 static GPtrArray *
-add_flags (GOptionContext *context, const Command *command, VisualIndexOptions *options)
+add_flags (GOptionContext *context, const Command *command, GObject *options)
 {
   GPtrArray *flags = g_ptr_array_new_with_free_func (flag_free);
   guint count;
@@ -92,15 +92,20 @@ add_flags (GOptionContext *context, const Command *command, VisualIndexOptions *
 }
 
 static gboolean
-apply_flag (const Flag *flag, VisualIndexOptions *options, GError **error)
+apply_flag (const Flag *flag, GObject *options, GError **error)
 {
   if (flag->is_given)
     g_object_set (options, flag->spec->name, !is_on_by_default (flag->spec), NULL);
   /* By custom, this is standard output. */
   if (g_str_equal (flag->spec->name, "output") && g_strcmp0 (flag->text, "-") == 0)
     return TRUE;
-  return flag->text == NULL
-         || visual_index_options_set_from_text (options, flag->spec->name, flag->text, error);
+  if (flag->text == NULL)
+    return TRUE;
+  return VISUAL_INDEX_IS_OPTIONS (options)
+             ? visual_index_options_set_from_text (VISUAL_INDEX_OPTIONS (options), flag->spec->name,
+                                                   flag->text, error)
+             : visual_index_vector_options_set_from_text (VISUAL_INDEX_VECTOR_OPTIONS (options),
+                                                          flag->spec->name, flag->text, error);
 }
 
 /* GLib leaves an unknown option among the operands only after "--", and may leave the "--" too. */
@@ -116,10 +121,9 @@ remove_separator (char **operands)
       }
 }
 
-int
-command_main (const Command *command, char **arguments)
+GStrv
+command_parse (const Command *command, char **arguments, GObject *options)
 {
-  g_autoptr (VisualIndexOptions) options = visual_index_options_new ();
   g_autoptr (GOptionContext) context = g_option_context_new (command->operands);
   g_autoptr (GPtrArray) flags = add_flags (context, command, options);
   g_autofree char *program = g_strconcat ("visual-index ", command->name, NULL);
@@ -132,13 +136,28 @@ command_main (const Command *command, char **arguments)
   g_option_context_set_summary (context, command->summary);
   if (command->entries != NULL)
     g_option_context_add_main_entries (context, command->entries, NULL);
-  if (!g_option_context_parse_strv (context, &rest, &error))
-    return command_fail_usage (command, "%s", error->message);
-  for (guint i = 0; i < flags->len; i++)
-    if (!apply_flag (flags->pdata[i], options, &error))
-      return command_fail_usage (command, "%s", error->message);
+  g_option_context_parse_strv (context, &rest, &error);
+  for (guint i = 0; error == NULL && i < flags->len; i++)
+    apply_flag (flags->pdata[i], options, &error);
+  if (error != NULL)
+    {
+      command_fail_usage (command, "%s", error->message);
+      return NULL;
+    }
   remove_separator (rest + 1);
-  return command->run (command, options, rest + 1);
+  return g_strdupv (rest + 1);
+}
+
+int
+command_main (const Command *command, char **arguments)
+{
+  if (command->main != NULL)
+    return command->main (command, arguments);
+
+  g_autoptr (VisualIndexOptions) options = visual_index_options_new ();
+  g_auto (GStrv) operands = command_parse (command, arguments, G_OBJECT (options));
+
+  return operands != NULL ? command->run (command, options, operands) : EXIT_USAGE;
 }
 
 int

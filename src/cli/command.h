@@ -22,6 +22,8 @@ struct Command
   const GOptionEntry *entries;
   /* `operands` are the arguments that are not options, then NULL. Returns the exit status. */
   int (*run) (const Command *command, VisualIndexOptions *options, char **operands);
+  /* In place of all that, for a command that parses its arguments itself. */
+  int (*main) (const Command *command, char **arguments);
 };
 
 extern const Command colmap_command;
@@ -29,9 +31,13 @@ extern const Command compact_command;
 extern const Command pairs_command;
 extern const Command query_command;
 extern const Command status_command;
+extern const Command vectors_command;
 
 /* Parses the arguments that follow the command's name, and runs it. */
 int command_main (const Command *command, char **arguments);
+/* Sets the VisualIndexOptions or VisualIndexVectorOptions, and gives the operands; NULL after a usage error.
+ */
+GStrv command_parse (const Command *command, char **arguments, GObject *options);
 
 /* These print to standard error, and return the exit status. */
 int command_fail (const GError *error);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 static const Command *const commands[] = {
-  &pairs_command, &colmap_command, &query_command, &status_command, &compact_command,
+  &pairs_command, &colmap_command, &query_command, &vectors_command, &status_command, &compact_command,
 };
 
 static void

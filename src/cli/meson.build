@@ -10,5 +10,6 @@ cli_sources = files(
   'status.c',
   'summary.c',
   'terminal.c',
+  'vectors.c',
 )
 cli_deps = [kernels_dep]

@@ -76,3 +76,14 @@ if has_orb
     install_dir: modules_install_dir,
   )
 endif
+
+hdf5_dep = dependency('hdf5', method: 'pkg-config', required: get_option('hdf5'))
+if hdf5_dep.found()
+  uninstalled_targets += shared_module('hdf5', 'hdf5-reader.c',
+    name_prefix: '',
+    include_directories: src_include,
+    dependencies: [hdf5_dep.as_system(), gio_dep],
+    install: true,
+    install_dir: modules_install_dir,
+  )
+endif

@@ -100,6 +100,14 @@ write_lists (Writer *writer, const VectorIndex *index, GError **error)
   return TRUE;
 }
 
+gboolean
+faiss_check_parts (guint dim, guint n_parts, GError **error)
+{
+  return n_parts == 0 || dim % n_parts == 0
+         || FAIL (error, INCOMPATIBLE,
+                  "FAISS needs an m that divides the dimension, and %u does not divide %u", n_parts, dim);
+}
+
 static gboolean
 write_ivfpq (Writer *writer, const VectorIndex *index, GError **error)
 {
@@ -107,10 +115,8 @@ write_ivfpq (Writer *writer, const VectorIndex *index, GError **error)
   const ProductQuantizer *pq = books->pq;
   GByteArray *out = writer->pending;
 
-  if (pq->dim % pq->n_parts != 0)
-    return FAIL (error, INCOMPATIBLE,
-                 "FAISS needs parts of equal width, but %u parts do not divide %u dimensions", pq->n_parts,
-                 pq->dim);
+  if (!faiss_check_parts (pq->dim, pq->n_parts, error))
+    return FALSE;
   put_head (out, "IwPQ", pq->dim, index->count, index->settings.metric);
   put_u64 (out, index->settings.n_lists);
   put_u64 (out, index->settings.nprobe);

@@ -9,6 +9,7 @@ formats_sources = files(
   'faiss-read.c',
   'faiss-write.c',
   'folder.c',
+  'global-vectors.c',
   'hloc.c',
   'json.c',
   'lardon3d-features.c',

@@ -4,7 +4,7 @@
 #include "kernels/floats.h"
 #include "vectors/kmeans.h"
 
-/* More samples for each centroid of a part barely lower the error. */
+/* Samples for each centroid of a part. More lower the error by a few percent. */
 #define SAMPLES_PER_CODE 192
 /* Residuals are made and coded in runs that stay in cache. */
 #define RESIDUALS_AT_ONCE ((gsize) 2 * COLUMN_BLOCK)
@@ -99,7 +99,8 @@ codebooks_train_codes (Coarse *coarse, Vectors samples, const CodebookOptions *o
                        const Workers *workers, GError **error)
 {
   g_autoptr (Codebooks) self = codebooks_new_take (coarse, NULL, options->residual);
-  gsize count = MIN (samples.count, (gsize) SAMPLES_PER_CODE << options->bits);
+  gsize count = MIN (samples.count, options->n_code_samples > 0 ? options->n_code_samples
+                                                                : (gsize) SAMPLES_PER_CODE << options->bits);
   g_autofree float *values = vectors_sample (samples, count, options->seed + 1);
   Vectors points = { values, count, samples.dim };
 

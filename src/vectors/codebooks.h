@@ -14,6 +14,7 @@ typedef struct
   gboolean residual;
   guint iterations; /* of each k-means */
   guint64 seed;
+  gsize n_code_samples; /* the most that train the product quantizer; 0 for a quick few */
 } CodebookOptions;
 
 typedef struct

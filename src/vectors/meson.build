@@ -7,6 +7,7 @@ vectors_dep = declare_dependency(
     'column.c',
     'exact-search.c',
     'index-file.c',
+    'index-training.c',
     'inverted-lists.c',
     'ivfpq-search.c',
     'kmeans.c',

@@ -2,23 +2,13 @@
 
 #include "base/fail.h"
 #include "vectors/exact-search.h"
+#include "vectors/index-training.h"
 #include "vectors/ivfpq-search.h"
 
-#define SAMPLES_PER_CENTROID 192
-/* An index trains itself at this many vectors a centroid. */
-#define LEAST_PER_CENTROID 32
-#define ITERATIONS 12
 /* A sketch is fitted again when the index has grown this many times. */
 #define GROWTH_PER_FIT 4
 /* Fewer rows are scanned faster than a query is sketched. */
 #define LEAST_SKETCHED 128
-
-/* The centroids take at most 2 GiB. */
-static guint
-most_lists (guint dim)
-{
-  return MIN (COARSE_MAX_LISTS, (1u << 29) / dim);
-}
 
 gboolean
 vector_index_check_settings (const VectorIndexSettings *settings, GError **error)
@@ -33,9 +23,9 @@ vector_index_check_settings (const VectorIndexSettings *settings, GError **error
   if (settings->n_parts > MIN (settings->dim, CODE_MAX_PARTS))
     return FAIL (error, INVALID_ARGUMENT, "Vectors of %u dimensions can be cut into at most %u parts, not %u",
                  settings->dim, MIN (settings->dim, CODE_MAX_PARTS), settings->n_parts);
-  if (settings->n_lists > most_lists (settings->dim))
+  if (settings->n_lists > vector_index_most_lists (settings->dim))
     return FAIL (error, LIMIT, "An index of %u dimensions can have at most %u lists, not %u", settings->dim,
-                 most_lists (settings->dim), settings->n_lists);
+                 vector_index_most_lists (settings->dim), settings->n_lists);
   return TRUE;
 }
 
@@ -60,51 +50,6 @@ vector_index_free (VectorIndex *self)
   g_clear_pointer (&self->sketch, sketch_free);
   g_clear_pointer (&self->lists, inverted_lists_free);
   g_free (self);
-}
-
-/* A byte for every four dimensions, and fewer for long vectors. Parts of equal width, which FAISS needs, are
- * worth up to half of that. */
-static guint
-suitable_parts (guint dim, guint bits)
-{
-  guint most = CLAMP (MIN (dim / 4, MAX (64, dim / 16)) * (8 / bits), 1, MIN (dim, CODE_MAX_PARTS));
-
-  for (guint n_parts = most; 2 * n_parts >= most; n_parts--)
-    if (dim % n_parts == 0)
-      return n_parts;
-  return most;
-}
-
-static CodebookOptions
-suitable_options (const VectorIndexSettings *settings, gsize expected, gsize n_samples)
-{
-  CodebookOptions options = { settings->n_lists,  FALSE,
-                              settings->n_parts,  settings->bits != 0 ? settings->bits : 8,
-                              settings->residual, ITERATIONS };
-
-  /* The power of two nearest to the square root of the count. */
-  if (options.n_lists == 0)
-    options.n_lists = (guint) MIN ((gsize) 1 << g_bit_storage (expected) / 2,
-                                   CLAMP (n_samples / 4, 1, most_lists (settings->dim)));
-  if (options.n_parts == 0)
-    options.n_parts = suitable_parts (settings->dim, options.bits);
-  return options;
-}
-
-static gsize
-most_centroids (const CodebookOptions *options)
-{
-  return MAX (options->n_lists, 1u << options->bits);
-}
-
-gsize
-vector_index_samples_wanted (const VectorIndex *self, gsize expected)
-{
-  CodebookOptions options = suitable_options (&self->settings, expected, expected);
-
-  return self->settings.kind == VECTOR_INDEX_IVFPQ
-             ? MIN (expected, SAMPLES_PER_CENTROID * most_centroids (&options))
-             : 0;
 }
 
 static gboolean
@@ -138,20 +83,16 @@ static gboolean
 train_and_code (VectorIndex *self, Vectors samples, gsize expected, Vectors more, const Workers *workers,
                 GError **error)
 {
-  CodebookOptions options = suitable_options (&self->settings, expected, samples.count);
-  gsize wanted = SAMPLES_PER_CENTROID * most_centroids (&options);
-  g_autofree float *fewer = NULL;
+  g_autoptr (IndexTraining) training = index_training_new (&self->settings, samples, expected);
 
-  if (samples.count < most_centroids (&options))
+  if (training == NULL)
     return TRUE;
-  if (samples.count > wanted)
-    samples = (Vectors){ fewer = vectors_sample (samples, wanted, 0), wanted, samples.dim };
+  while (index_training_steps_left (training) > 0)
+    if (!index_training_step (training, workers, error))
+      return FALSE;
 
-  Codebooks *codebooks = codebooks_train (samples, &options, workers, error);
-  if (codebooks == NULL)
-    return FALSE;
-
-  g_autoptr (InvertedLists) lists = inverted_lists_new_take (codebooks, self->settings.metric);
+  g_autoptr (InvertedLists) lists =
+      inverted_lists_new_take (g_steal_pointer (&training->codebooks), self->settings.metric);
   if (!inverted_lists_add (lists, vector_index_values (self), 0, workers, error)
       || !inverted_lists_add (lists, more, self->count, workers, error))
     return FALSE;
@@ -167,9 +108,15 @@ vector_index_train (VectorIndex *self, Vectors samples, gsize expected, const Wo
     return FALSE;
   if (self->lists != NULL)
     return FAIL (error, INVALID_ARGUMENT, "The index is trained already; make a new one to train again");
-  return self->settings.kind == VECTOR_INDEX_EXACT
-         || train_and_code (self, samples, expected > 0 ? expected : MAX (samples.count, self->count),
-                            (Vectors){ .dim = samples.dim }, workers, error);
+  expected = expected > 0 ? expected : MAX (samples.count, self->count);
+  if (self->settings.kind == VECTOR_INDEX_IVFPQ)
+    return train_and_code (self, samples, expected, (Vectors){ .dim = samples.dim }, workers, error);
+  if (self->sketch != NULL || self->count > 0 || samples.count < LEAST_SKETCHED)
+    return TRUE;
+  self->sketch = sketch_fit (samples, self->settings.metric, workers->cancellable, error);
+  if (self->sketch != NULL)
+    self->sketch->fitted_count = expected;
+  return self->sketch != NULL;
 }
 
 static gsize
@@ -222,9 +169,8 @@ static gboolean
 add_rows (VectorIndex *self, Vectors vectors, const Workers *workers, GError **error)
 {
   const gsize total = self->count + vectors.count;
-  CodebookOptions options = suitable_options (&self->settings, total, total);
   gboolean trains = self->settings.kind == VECTOR_INDEX_IVFPQ && self->lists == NULL
-                    && total >= LEAST_PER_CENTROID * MAX (most_centroids (&options), 256);
+                    && index_training_is_due (&self->settings, total);
   Vectors all = vectors;
 
   if (vector_index_has_values (self) && (!trains || self->count > 0 || self->settings.keeps_vectors))

@@ -40,6 +40,13 @@ typedef struct
   InvertedLists *lists;
 } VectorIndex;
 
+/* The centroids take at most 2 GiB. */
+static inline guint
+vector_index_most_lists (guint dim)
+{
+  return MIN (COARSE_MAX_LISTS, (1u << 29) / dim);
+}
+
 gboolean vector_index_check_settings (const VectorIndexSettings *settings, GError **error);
 VectorIndex *vector_index_new (const VectorIndexSettings *settings, GError **error);
 void vector_index_free (VectorIndex *index);
@@ -64,10 +71,9 @@ vector_index_values (const VectorIndex *index)
                     index->settings.dim };
 }
 
-/* How many samples training makes use of, for an index that will hold `expected` vectors. */
-gsize vector_index_samples_wanted (const VectorIndex *index, gsize expected);
 /* Trains an IVF-PQ index for `expected` vectors, or for as many as it is given and holds. With fewer samples
- * than centroids it stays untrained, and searches exactly. An exact index needs no training. */
+ * than centroids it stays untrained, and searches exactly. An exact index needs no training, but an empty one
+ * takes its axes from the samples. */
 gboolean vector_index_train (VectorIndex *index, Vectors samples, gsize expected, const Workers *workers,
                              GError **error);
 /* Makes an untrained IVF-PQ index a trained one with these lists, which hold its rows, and takes them. */
