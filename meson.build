@@ -58,6 +58,8 @@ program = executable('visual-index', cli_sources,
 )
 uninstalled_targets += [program]
 
+install_subdir('data/meshroom', install_dir: get_option('datadir') / 'visual-index')
+
 subdir('introspection')
 if get_option('tests')
   subdir('tests')

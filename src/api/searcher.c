@@ -16,8 +16,8 @@
  * VisualIndexSearcher:
  *
  * A project's index, held open for queries. It sees the project as it was when it was opened, and changes
- * nothing. Queries heed the options `k`, `verify`, `min-evidence`, `masks` and `threads`. Calls from several
- * threads take turns.
+ * nothing. Queries heed the options `k`, `verify`, `min-evidence`, `masks`, `image-folder` and `threads`.
+ * Calls from several threads take turns.
  */
 struct _VisualIndexSearcher
 {

@@ -58,8 +58,8 @@ const Command query_command = {
   .name = "query",
   .operands = "PHOTO... --project DIR",
   .summary = "Rank a project's photos for photos that are not in it",
-  .options = (const char *const[]){ "project", "k", "verify", "min-evidence", "masks", "threads", "output",
-                                    "format", NULL },
+  .options = (const char *const[]){ "project", "k", "verify", "min-evidence", "masks", "image-folder",
+                                    "threads", "output", "format", NULL },
   .default_format = "ranked",
   .run = run_query,
 };
