@@ -18,5 +18,50 @@ taskgraph_gir = gnome.generate_gir(taskgraph_lib,
   kwargs: gir_options,
 )
 
-uninstalled_targets += [taskgraph_gir[1]]
+visual_index_gir = gnome.generate_gir(api_library, plugin_library,
+  sources: [api_headers, api_sources, plugin_headers, plugin_sources, files('../src/base/error.h')],
+  namespace: 'VisualIndex',
+  identifier_prefix: 'VisualIndex',
+  symbol_prefix: 'visual_index',
+  header: ['api/visual-index.h', 'plugin/tasks.h'],
+  includes: ['Gio-2.0', taskgraph_gir[0]],
+  dependencies: plugin_dep,
+  kwargs: gir_options,
+)
+
+uninstalled_targets += [taskgraph_gir[1], visual_index_gir[1]]
 uninstalled_env.prepend('GI_TYPELIB_PATH', meson.current_build_dir())
+
+# PyGObject finds the overrides in any gi/overrides on Python's path.
+python_dir = import('python').find_installation(system_python.full_path()).get_install_dir()
+uninstalled_env.prepend('PYTHONPATH', meson.current_source_dir() / 'python')
+girs = {'TaskGraph': taskgraph_gir[0], 'VisualIndex': visual_index_gir[0]}
+
+foreach namespace, gir : girs
+  override = files('python/gi/overrides' / namespace + '.py')
+  install_data(override, install_dir: python_dir / 'gi/overrides')
+  uninstalled_targets += custom_target(namespace + '.pyi',
+    input: ['make_stubs.py', gir, override],
+    output: namespace + '.pyi',
+    command: [system_python, '@INPUT@', '@OUTPUT@'],
+    install: true,
+    install_dir: python_dir / 'gi-stubs/repository',
+  )
+endforeach
+
+gi_docgen = find_program('gi-docgen', required: get_option('install_reference'))
+if gi_docgen.found()
+  references = []
+  foreach namespace, gir : girs
+    references += custom_target(namespace + '-reference',
+      input: gir,
+      output: namespace + '-1',
+      command: [gi_docgen, 'generate', '--quiet', '--fatal-warnings', '--no-namespace-dir',
+        '--config', files(namespace + '.toml'), '--add-include-path', meson.current_build_dir(),
+        '--output-dir', '@OUTPUT@', '@INPUT@'],
+      install: get_option('install_reference'),
+      install_dir: get_option('datadir') / 'doc',
+    )
+  endforeach
+  alias_target('reference', references)
+endif

@@ -1,4 +1,5 @@
 api_headers = files(
+  'async.h',
   'given-features.h',
   'options.h',
   'project.h',
@@ -14,6 +15,7 @@ api_headers = files(
 )
 
 api_sources = files(
+  'async-call.c',
   'export-history.c',
   'export-matches.c',
   'export-report.c',
@@ -25,7 +27,9 @@ api_sources = files(
   'options.c',
   'output.c',
   'photo-input.c',
+  'project-async.c',
   'project-editing.c',
+  'project-progress.c',
   'project-stages.c',
   'project-upkeep.c',
   'project.c',
@@ -34,6 +38,7 @@ api_sources = files(
   'result-lists.c',
   'result-pairs.c',
   'result.c',
+  'searcher-async.c',
   'searcher.c',
   'stored-project.c',
   'types.c',

@@ -54,3 +54,19 @@ gboolean project_store_given (VisualIndexProject *self, GCancellable *cancellabl
 /* One step of the stage `next_stage`. */
 StepResult project_step_next_stage (VisualIndexProject *self, const Workers *workers, Progress *progress,
                                     GError **error);
+
+/* Takes steps until `stage` is done, and sets `result` unless that is NULL. Progress is announced on
+ * `context`, or on this thread if that is NULL. */
+gboolean project_run (VisualIndexProject *self, VisualIndexStage stage, GMainContext *context,
+                      VisualIndexResult **result, GCancellable *cancellable, GError **error);
+
+/* What a run last announced. */
+typedef struct
+{
+  GMainContext *context;
+  const char *phase;
+  gint64 time;
+} Announcer;
+
+void project_declare_progress_signal (void);
+void project_announce_progress (VisualIndexProject *self, Announcer *announcer, gboolean is_last);

@@ -115,6 +115,7 @@ visual_index_project_class_init (VisualIndexProjectClass *klass)
   object_class->get_property = get_options_property;
   object_class->set_property = set_options_property;
   object_class->finalize = visual_index_project_finalize;
+  project_declare_progress_signal ();
   g_object_class_install_property (
       object_class, PROP_OPTIONS,
       g_param_spec_object ("options", "Options", "A copy of the project's options", VISUAL_INDEX_TYPE_OPTIONS,
@@ -258,16 +259,28 @@ visual_index_project_get_progress (VisualIndexProject *self, guint64 *done, guin
   return self->progress.phase;
 }
 
-static gboolean
-run_through (VisualIndexProject *self, VisualIndexStage stage, GCancellable *cancellable, GError **error)
+gboolean
+project_run (VisualIndexProject *self, VisualIndexStage stage, GMainContext *context,
+             VisualIndexResult **result, GCancellable *cancellable, GError **error)
 {
-  StepResult result = STEP_MORE;
+  StepResult outcome = STEP_MORE;
+  Announcer announcer = { context };
 
-  if (self->next_stage > stage)
-    project_rewind (self, VISUAL_INDEX_STAGE_IMPORT);
-  while (result == STEP_MORE)
-    result = step_towards (self, stage, 0, cancellable, error);
-  return result == STEP_DONE;
+  for (gboolean is_first = TRUE; outcome == STEP_MORE; is_first = FALSE)
+    {
+      /* Let go between steps, since a handler of the progress may call the project. */
+      g_mutex_lock (&self->work_mutex);
+      if (is_first && self->next_stage > stage)
+        project_rewind (self, VISUAL_INDEX_STAGE_IMPORT);
+      outcome = step_towards (self, stage, 0, cancellable, error);
+      if (outcome == STEP_DONE && result != NULL)
+        *result = g_object_ref (self->result);
+      g_mutex_unlock (&self->work_mutex);
+
+      if (outcome != STEP_FAILED)
+        project_announce_progress (self, &announcer, outcome == STEP_DONE);
+    }
+  return outcome == STEP_DONE;
 }
 
 /**
@@ -287,8 +300,7 @@ visual_index_project_run (VisualIndexProject *self, VisualIndexStage stage, GCan
 {
   g_return_val_if_fail (VISUAL_INDEX_IS_PROJECT (self), FALSE);
 
-  LOCK_PROJECT (self);
-  return run_through (self, stage, cancellable, error);
+  return project_run (self, stage, NULL, NULL, cancellable, error);
 }
 
 /**
@@ -306,9 +318,9 @@ visual_index_project_find_pairs (VisualIndexProject *self, GCancellable *cancell
 {
   g_return_val_if_fail (VISUAL_INDEX_IS_PROJECT (self), NULL);
 
-  LOCK_PROJECT (self);
-  return run_through (self, VISUAL_INDEX_STAGE_PAIRS, cancellable, error) ? g_object_ref (self->result)
-                                                                          : NULL;
+  VisualIndexResult *result = NULL;
+  project_run (self, VISUAL_INDEX_STAGE_PAIRS, NULL, &result, cancellable, error);
+  return result;
 }
 
 /**

@@ -1,6 +1,7 @@
 /* All of libvisual-index. */
 #pragma once
 
+#include "api/async.h"
 #include "api/given-features.h"
 #include "api/options.h"
 #include "api/project.h"

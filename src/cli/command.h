@@ -30,8 +30,10 @@ extern const Command colmap_command;
 extern const Command compact_command;
 extern const Command pairs_command;
 extern const Command query_command;
+extern const Command run_command;
 extern const Command status_command;
 extern const Command vectors_command;
+extern const Command tasks_command;
 
 /* Parses the arguments that follow the command's name, and runs it. */
 int command_main (const Command *command, char **arguments);

@@ -7,8 +7,10 @@ cli_sources = files(
   'pairs.c',
   'progress.c',
   'query.c',
+  'run.c',
   'status.c',
   'summary.c',
+  'tasks.c',
   'terminal.c',
   'vectors.c',
 )

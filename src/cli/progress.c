@@ -1,9 +1,13 @@
 #include "cli/progress.h"
 
+#include "cli/command.h"
 #include "cli/interrupt.h"
+#include "cli/summary.h"
 #include "cli/terminal.h"
+#include "plugin/tasks.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #define BAR_WIDTH 24
 #define REDRAW_MS 100
@@ -17,7 +21,7 @@ typedef struct
   GAsyncResult *outcome;
 } Display;
 
-static char *
+char *
 describe_node (TaskGraphNode *node, gboolean with_bar)
 {
   g_autofree char *phase = task_graph_node_dup_phase (node);
@@ -97,11 +101,12 @@ keep_outcome (GObject *scheduler, GAsyncResult *outcome, gpointer display)
   ((Display *) display)->outcome = g_object_ref (outcome);
 }
 
-gboolean
-run_with_progress (TaskGraphGraph *graph, guint threads, GError **error)
+static gboolean
+run_graph (TaskGraphGraph *graph, guint threads, gboolean resume, GError **error)
 {
-  g_autoptr (TaskGraphScheduler) scheduler =
-      g_object_new (TASK_GRAPH_TYPE_SCHEDULER, "max-threads", threads, NULL);
+  g_autoptr (TaskGraphJournal) journal = task_graph_journal_new (NULL);
+  g_autoptr (TaskGraphScheduler) scheduler = g_object_new (TASK_GRAPH_TYPE_SCHEDULER, "max-threads", threads,
+                                                           "journal", journal, "resume", resume, NULL);
   Display display = { graph, g_get_monotonic_time () };
   gulong handler = g_signal_connect (graph, "warning", G_CALLBACK (print_warning), NULL);
   guint timer = g_timeout_add (REDRAW_MS, redraw, &display);
@@ -115,4 +120,47 @@ run_with_progress (TaskGraphGraph *graph, guint threads, GError **error)
 
   g_autoptr (GAsyncResult) outcome = display.outcome;
   return task_graph_scheduler_run_finish (scheduler, outcome, error);
+}
+
+gboolean
+run_with_progress (TaskGraphGraph *graph, guint threads, GError **error)
+{
+  return run_graph (graph, threads, FALSE, error);
+}
+
+static int
+report_failures (TaskGraphGraph *graph)
+{
+  guint count = g_list_model_get_n_items (G_LIST_MODEL (graph));
+  guint completed = 0;
+
+  for (guint i = 0; i < count; i++)
+    {
+      g_autoptr (TaskGraphNode) node = g_list_model_get_item (G_LIST_MODEL (graph), i);
+      g_autoptr (GError) error = task_graph_node_dup_error (node);
+
+      if (task_graph_node_get_state (node) == TASK_GRAPH_STATE_FAILED)
+        terminal_say ("visual-index: The task \"%s\" failed: %s", task_graph_node_get_id (node),
+                      error->message);
+      completed += task_graph_node_get_state (node) == TASK_GRAPH_STATE_COMPLETED;
+    }
+  terminal_say ("%u of %u task%s completed. The same command tries the rest again.", completed, count,
+                plural (count));
+  return EXIT_FAILURE;
+}
+
+int
+run_any_graph (TaskGraphGraph *graph, guint threads, gboolean resume)
+{
+  g_autoptr (GTimer) timer = g_timer_new ();
+  g_autoptr (GError) error = NULL;
+
+  if (!run_graph (graph, threads, resume, &error))
+    return task_graph_graph_get_state (graph) == TASK_GRAPH_STATE_FAILED ? report_failures (graph)
+                                                                         : command_fail (error);
+
+  g_autoptr (VisualIndexResult) result = visual_index_dup_graph_result (graph);
+  if (result != NULL)
+    print_summary (result, g_timer_elapsed (timer, NULL));
+  return EXIT_SUCCESS;
 }

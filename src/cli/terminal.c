@@ -29,15 +29,13 @@ terminal_set_status (const char *line)
   has_status = line != NULL;
 }
 
-void
-terminal_say (const char *format, ...)
+static void write_line (FILE *stream, const char *format, va_list arguments) G_GNUC_PRINTF (2, 0);
+
+static void
+write_line (FILE *stream, const char *format, va_list arguments)
 {
   g_autoptr (GString) line = g_string_new (NULL);
-  va_list arguments;
-
-  va_start (arguments, format);
   g_autofree char *text = g_strdup_vprintf (format, arguments);
-  va_end (arguments);
 
   for (const char *at = text; *at != '\0'; at++)
     if (g_ascii_iscntrl (*at))
@@ -46,7 +44,27 @@ terminal_say (const char *format, ...)
       g_string_append_c (line, *at);
   terminal_set_status (NULL);
   /* Not g_printerr(), which in the C locale would turn a name's accents into question marks. */
-  (void) fprintf (stderr, "%s\n", line->str);
+  (void) fprintf (stream, "%s\n", line->str);
+}
+
+void
+terminal_say (const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  write_line (stderr, format, arguments);
+  va_end (arguments);
+}
+
+void
+terminal_print (const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  write_line (stdout, format, arguments);
+  va_end (arguments);
 }
 
 char *

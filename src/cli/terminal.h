@@ -5,6 +5,8 @@
 
 /* One line. Control characters, which a file's name may hold, are shown and not obeyed. */
 void terminal_say (const char *format, ...) G_GNUC_PRINTF (1, 2);
+/* The same on standard output. */
+void terminal_print (const char *format, ...) G_GNUC_PRINTF (1, 2);
 
 /* 0 if standard error is no terminal. */
 guint terminal_width (void);

@@ -15,10 +15,14 @@ static const struct
   const char *operands[2]; /* the options that they stand for */
 } actions[] = {
   { { GROUP "build", "VECTORS -o INDEX", "Index a .npy, .fvecs, .bvecs or .ivecs file" }, { "vectors" } },
-  { { GROUP "search", "INDEX QUERIES -o IDS", "Write each query's nearest ids to a .ivecs or .npy file" }, { "index", "vectors" } },
+  { { GROUP "search", "INDEX QUERIES -o IDS", "Write each query's nearest ids to a .ivecs or .npy file" },
+    { "index", "vectors" } },
   { { GROUP "convert", "INDEX -o INDEX", "Write an index in our format or in that of FAISS" }, { "index" } },
-  { { GROUP "fit", "VECTORS | --project DIR -o TRANSFORM", "Learn a transform that makes exact search far faster" }, { "vectors" } },
-  { { GROUP "transform", "TRANSFORM VECTORS -o VECTORS", "Apply such a transform" }, { "transform", "vectors" } },
+  { { GROUP "fit", "VECTORS | --project DIR -o TRANSFORM",
+      "Learn a transform that makes exact search far faster" },
+    { "vectors" } },
+  { { GROUP "transform", "TRANSFORM VECTORS -o VECTORS", "Apply such a transform" },
+    { "transform", "vectors" } },
 };
 
 static int

@@ -28,13 +28,14 @@ describe_graph (TaskGraphGraph *graph)
   for (guint i = 0; i < graph->nodes->len; i++)
     {
       TaskGraphNode *node = node_at (graph, i);
+      g_autoptr (GVariant) options = task_graph_node_dup_options (node);
       GVariantBuilder after;
 
       g_variant_builder_init (&after, G_VARIANT_TYPE_STRING_ARRAY);
       for (guint edge = 0; edge < node->after->len; edge++)
         g_variant_builder_add (&after, "s", edge_at (graph, node->after, edge)->id);
       g_variant_builder_add (&tasks, "(ssusas@a{sv})", node->id, node->kind, node->version, node->title,
-                             &after, node->task != NULL ? options_of_task (node->task) : node->options);
+                             &after, options);
     }
   return g_variant_ref_sink (g_variant_new (DESCRIPTION_FORMAT, graph->title, &tasks));
 }

@@ -1,7 +1,7 @@
 #include "taskgraph/enum-types.h"
-#include "taskgraph/kinds.h"
 #include "taskgraph/model.h"
 #include "taskgraph/monitor.h"
+#include "taskgraph/options.h"
 #include "taskgraph/refuse.h"
 
 /**
@@ -234,6 +234,25 @@ task_graph_node_get_task (TaskGraphNode *self)
   g_return_val_if_fail (TASK_GRAPH_IS_NODE (self), NULL);
 
   return self->task;
+}
+
+/**
+ * task_graph_node_dup_options:
+ * @self: a node
+ *
+ * Gets the options that differ from their defaults, as a journal stores them: text as byte strings, and paths
+ * absolute. A task that no plugin here provides has them too.
+ *
+ * Returns: (transfer full): a dictionary of type `a{sv}`
+ */
+GVariant *
+task_graph_node_dup_options (TaskGraphNode *self)
+{
+  g_return_val_if_fail (TASK_GRAPH_IS_NODE (self), NULL);
+
+  if (self->task != NULL)
+    return g_variant_ref_sink (options_of_task (self->task));
+  return g_variant_ref_sink (self->options != NULL ? self->options : g_variant_new ("a{sv}", NULL));
 }
 
 /**

@@ -12,6 +12,7 @@ TASK_GRAPH_API const char *task_graph_node_get_id (TaskGraphNode *self);
 TASK_GRAPH_API const char *task_graph_node_get_kind (TaskGraphNode *self);
 TASK_GRAPH_API const char *task_graph_node_get_title (TaskGraphNode *self);
 TASK_GRAPH_API TaskGraphTask *task_graph_node_get_task (TaskGraphNode *self);
+TASK_GRAPH_API GVariant *task_graph_node_dup_options (TaskGraphNode *self);
 TASK_GRAPH_API GPtrArray *task_graph_node_list_dependencies (TaskGraphNode *self);
 
 TASK_GRAPH_API TaskGraphState task_graph_node_get_state (TaskGraphNode *self);

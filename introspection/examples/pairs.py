@@ -1,0 +1,15 @@
+"""Prints the pairs of a folder of photos as `visual-index pairs` does: pairs.py FOLDER."""
+
+import sys
+
+import gi
+
+gi.require_version("VisualIndex", "1")
+from gi.repository import GLib, VisualIndex  # noqa: E402
+
+if len(sys.argv) != 2:
+    sys.exit(__doc__)
+try:
+    sys.stdout.buffer.write(VisualIndex.find_pairs(sys.argv[1]).to_bytes("colmap"))
+except GLib.Error as error:
+    sys.exit(error.message)

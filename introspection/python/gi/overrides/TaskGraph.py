@@ -1,0 +1,115 @@
+"""Python's conveniences over the TaskGraph typelib: keyword options, paths, and Ctrl-C in blocking calls."""
+
+from __future__ import annotations
+
+import numbers
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from gi.module import get_introspection_module
+from gi.overrides import override
+from gi.repository import Gio, GLib, GObject
+
+_typelib = get_introspection_module("TaskGraph")
+
+__all__ = ["Graph", "Journal", "Scheduler", "create_task", "wait_for"]
+
+AnyPath = str | bytes | os.PathLike[str]
+
+
+@contextmanager
+def _cancelled_by_ctrl_c(cancellable: Gio.Cancellable) -> Iterator[None]:
+    """KeyboardInterrupt would be lost inside a callback, so it is raised once the work has stopped."""
+    interrupts = []
+
+    def on_interrupt(*arguments: object) -> None:
+        interrupts.append(KeyboardInterrupt())
+        cancellable.cancel()
+
+    is_ours = (
+        threading.current_thread() is threading.main_thread()
+        and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    )
+    if is_ours:
+        signal.signal(signal.SIGINT, on_interrupt)
+    try:
+        yield
+    finally:
+        if is_ours:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+    if interrupts:
+        raise interrupts[0]
+
+
+def wait_for(
+    start: Callable[..., None],
+    finish: Callable[[Gio.AsyncResult], Any],
+    *arguments: object,
+    cancellable: Gio.Cancellable | None,
+) -> Any:
+    """Makes a blocking call of an asynchronous one. Its signals are emitted on this thread."""
+    cancellable = cancellable or Gio.Cancellable()
+    context = GLib.MainContext()
+    results: list[Gio.AsyncResult] = []
+    context.push_thread_default()
+    try:
+        with _cancelled_by_ctrl_c(cancellable):
+            start(*arguments, cancellable, lambda source, result: results.append(result))
+            while not results:
+                context.iteration(True)
+    finally:
+        context.pop_thread_default()
+    return finish(results[0])
+
+
+def _to_variant(value: Any) -> GLib.Variant:
+    if isinstance(value, GObject.GEnum):
+        return GLib.Variant("s", value.value_nick)
+    if isinstance(value, GObject.GFlags):
+        return GLib.Variant("as", value.value_nicks)
+    if isinstance(value, bool):
+        return GLib.Variant("b", value)
+    if isinstance(value, numbers.Integral):
+        return GLib.Variant("x" if int(value) < 0 else "t", int(value))
+    if isinstance(value, numbers.Real):
+        return GLib.Variant("d", float(value))
+    if isinstance(value, (str, bytes, os.PathLike)):
+        if b"\0" in os.fsencode(value):
+            raise ValueError("An option cannot hold a zero byte")
+        return GLib.Variant.new_bytestring(os.fsencode(value))
+    return GLib.Variant("av", [_to_variant(item) for item in value])
+
+
+def create_task(kind: str, **options: object) -> _typelib.Task:
+    """Makes a task of a registered kind. An option that is None keeps its default."""
+    given = {name: _to_variant(value) for name, value in options.items() if value is not None}
+    return _typelib.Registry.get_default().create(kind, GLib.Variant("a{sv}", given))
+
+
+@override
+class Graph(_typelib.Graph):
+    @classmethod
+    def load(cls, pipeline: AnyPath) -> Graph:
+        """Reads a pipeline file."""
+        return cls.new_from_file(Gio.File.new_for_path(os.fsdecode(pipeline)), None)
+
+    def add(self, id: str, task: _typelib.Task, after: Iterable[str] | None = None) -> _typelib.Node:
+        return super().add(id, task, [after] if isinstance(after, str) else list(after or ()))
+
+
+@override
+class Journal(_typelib.Journal):
+    def __init__(self, path: AnyPath | None = None) -> None:
+        """With no path, the user's journal, which `visual-index tasks` and the window read."""
+        super().__init__(path=None if path is None else os.fsdecode(path))
+
+
+@override
+class Scheduler(_typelib.Scheduler):
+    def run(self, graph: Graph, cancellable: Gio.Cancellable | None = None) -> bool:
+        """Ctrl-C cancels the tasks, and raises KeyboardInterrupt when they have stopped."""
+        return wait_for(self.run_async, self.run_finish, graph, cancellable=cancellable)

@@ -1,0 +1,278 @@
+"""Python's conveniences over the VisualIndex typelib: keyword options, paths, NumPy arrays and Ctrl-C."""
+
+from __future__ import annotations
+
+import functools
+import logging
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from gi.module import get_introspection_module
+from gi.overrides import override
+from gi.repository import Gio, GLib, GObject, TaskGraph
+
+# NumPy takes longer to import than a small job takes to run, so it is imported where it is used.
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+_typelib = get_introspection_module("VisualIndex")
+
+__all__ = ["Features", "Options", "Project", "Result", "Searcher", "find_pairs", "find_pairs_async"]
+
+AnyPath = str | bytes | os.PathLike[str]
+Progress = Callable[[str, int, int], object]
+
+
+def _paths(paths: AnyPath | Iterable[AnyPath]) -> list[str]:
+    return [os.fsdecode(path) for path in ([paths] if isinstance(paths, (str, bytes, os.PathLike)) else paths)]
+
+
+def _to_bytes(array: NDArray[Any]) -> GLib.Bytes:
+    """From `bytes`, which PyGObject copies at once. It would walk any other buffer an item at a time."""
+    return GLib.Bytes.new(array.tobytes())
+
+
+def _to_array(data: GLib.Bytes, dtype: DTypeLike, *row_shape: int) -> NDArray[Any]:
+    import numpy as np
+
+    return np.frombuffer(data.get_data() or b"", dtype).reshape(-1, *row_shape)
+
+
+def _numbers(values: ArrayLike, what: str) -> NDArray[Any]:
+    import numpy as np
+
+    array = np.asarray(values)
+    if array.dtype.kind not in "uif":
+        raise TypeError(f"The {what} must be real numbers, not {array.dtype}")
+    return array
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, GObject.GEnum):
+        return value.value_nick
+    return os.fsdecode(value) if isinstance(value, (bytes, os.PathLike)) else str(value)
+
+
+@override
+class Options(_typelib.Options):
+    def __init__(self, **options: object) -> None:
+        """Takes the options of `visual-index pairs`. One that is None keeps its default."""
+        super().__init__()
+        self.update(**options)
+
+    def update(self, **options: Any) -> None:
+        """Unlike a change to `props`, a value that cannot be used raises an exception."""
+        for name, value in options.items():
+            spec = self.find_property(name)
+            if spec is None:
+                raise TypeError(f"There is no option {name!r}")
+            if value is None:
+                continue
+            if spec.value_type != GObject.TYPE_STRV:
+                self.set_from_text(name, _as_text(value))
+            elif len(items := _paths(value)) == 1:
+                # Only this way takes a name that is not UTF-8.
+                self.set_from_text(name, items[0])
+            else:
+                self.set_property(name, items)
+
+
+def _merged(options: Options | None, changes: dict[str, object]) -> Options:
+    merged = Options() if options is None else options.copy()
+    merged.update(**changes)
+    return merged
+
+
+@override
+class Features(_typelib.Features):
+    @staticmethod
+    def local(
+        descriptors: ArrayLike,
+        keypoints: ArrayLike,
+        size: tuple[int, int],
+        *,
+        extractor: str = "",
+        binary: bool = False,
+    ) -> Features:
+        """One row for each keypoint, the most dependable first.
+
+        Descriptors are uint8 or floats; with `binary`, uint8 that hold 8 bits each. Keypoints are x and y in
+        pixels, or those, the scale in pixels and the angle in radians. `size` is the width and the height.
+        """
+        rows, points = _numbers(descriptors, "descriptors"), _numbers(keypoints, "keypoints")
+        if rows.ndim != 2 or points.shape not in ((len(rows), 2), (len(rows), 4)):
+            raise ValueError(
+                f"Descriptors of shape (n, d) need keypoints of shape (n, 2) or (n, 4), not {rows.shape}"
+                f" and {points.shape}"
+            )
+        if rows.dtype == "uint8":
+            kind = _typelib.Descriptors.BITS if binary else _typelib.Descriptors.BYTES
+        elif rows.dtype.kind == "f" and not binary:
+            kind, rows = _typelib.Descriptors.FLOATS, rows.astype("float32", copy=False)
+        else:
+            raise TypeError(f"The descriptors must be {'uint8' if binary else 'uint8 or floats'}, not {rows.dtype}")
+        dimension = rows.shape[1] * (8 if binary else 1)
+        return Features.new(extractor, kind, dimension, _to_bytes(rows), _to_bytes(points.astype("float32")), *size)
+
+    @staticmethod
+    def whole(vector: ArrayLike, *, extractor: str = "") -> Features:
+        """One vector for the whole photo, such as NetVLAD's."""
+        row = _numbers(vector, "vector").astype("float32", copy=False)
+        if row.ndim != 1:
+            raise ValueError(f"The vector must have one axis, not the shape {row.shape}")
+        return Features.new(extractor, _typelib.Descriptors.GLOBAL, len(row), _to_bytes(row), None, 0, 0)
+
+
+@override
+class Result(_typelib.Result):
+    @functools.cached_property
+    def names(self) -> list[str]:
+        """The photos' names, by their positions."""
+        return [self.get_photo(photo).name for photo in range(self.get_n_photos())]
+
+    @functools.cached_property
+    def pairs(self) -> NDArray[np.uint32]:
+        """The positions of each pair's photos, of shape (n, 2)."""
+        return _to_array(self.get_pairs(), "uint32", 2)
+
+    @functools.cached_property
+    def scores(self) -> NDArray[np.float64]:
+        """Each pair's score. Higher is better."""
+        return _to_array(self.get_scores(), "float64")
+
+    @functools.cached_property
+    def pieces(self) -> NDArray[np.uint32]:
+        """Each photo's connected piece. The largest is 0."""
+        return _to_array(self.get_pieces(), "uint32")
+
+    def __iter__(self) -> Iterator[tuple[str, str]]:
+        """Each pair's two names."""
+        positions = memoryview(self.get_pairs().get_data() or b"").cast("I")
+        names = map(self.names.__getitem__, positions)
+        return zip(names, names)
+
+    def find_matches(self, first: int, second: int) -> NDArray[np.float32]:
+        """For each agreeing match, x and y in both photos, in units of their longer sides."""
+        return _to_array(super().find_matches(first, second), "float32", 4)
+
+    def to_bytes(self, format: str = "colmap") -> bytes:
+        return super().to_bytes(format).get_data() or b""
+
+    def save(self, path: AnyPath | None, format: str = "colmap", cancellable: Gio.Cancellable | None = None) -> bool:
+        """With no path, to standard output."""
+        return super().save(None if path is None else os.fsdecode(path), format, cancellable)
+
+    def save_report(self, path: AnyPath, cancellable: Gio.Cancellable | None = None) -> bool:
+        return TaskGraph.wait_for(
+            self.save_report_async, self.save_report_finish, os.fsdecode(path), cancellable=cancellable
+        )
+
+
+@override
+class Project(_typelib.Project):
+    def __init__(self, *inputs: AnyPath, options: Options | None = None, **changes: object) -> None:
+        """Takes the inputs and options of `visual-index pairs`. Nothing is read or written yet."""
+        super().__init__(options=_merged(options, {"inputs": inputs or None, **changes}))
+
+    @contextmanager
+    def _reporting(self, progress: Progress | None, cancellable: Gio.Cancellable) -> Iterator[None]:
+        """An exception from `progress` stops the work, and is raised in the place of that cancellation."""
+        failures: list[BaseException] = []
+
+        def on_progress(project: Project, phase: str, done: int, total: int) -> None:
+            try:
+                if progress and not failures:
+                    progress(phase, done, total)
+            except BaseException as failure:
+                failures.append(failure)
+                cancellable.cancel()
+
+        handler = self.connect("progress", on_progress)
+        try:
+            yield
+        finally:
+            self.disconnect(handler)
+            if failures:
+                raise failures[0] from None
+        for note in [photo.describe_skip() for photo in self.list_skipped()] + self.take_notes():
+            logging.getLogger("VisualIndex").warning("%s", note)
+
+    def run(
+        self,
+        stage: _typelib.Stage,
+        cancellable: Gio.Cancellable | None = None,
+        *,
+        progress: Progress | None = None,
+    ) -> bool:
+        """Calls `progress(phase, done, total)` on this thread, and logs each skipped file as a warning."""
+        cancellable = cancellable or Gio.Cancellable()
+        with self._reporting(progress, cancellable):
+            return TaskGraph.wait_for(self.run_async, self.run_finish, stage, cancellable=cancellable)
+
+    def find_pairs(self, cancellable: Gio.Cancellable | None = None, *, progress: Progress | None = None) -> Result:
+        """As run(), for all the stages but the export."""
+        cancellable = cancellable or Gio.Cancellable()
+        with self._reporting(progress, cancellable):
+            return TaskGraph.wait_for(self.find_pairs_async, self.find_pairs_finish, cancellable=cancellable)
+
+    def compact(self, cancellable: Gio.Cancellable | None = None) -> bool:
+        return TaskGraph.wait_for(self.compact_async, self.compact_finish, cancellable=cancellable)
+
+    def add_features(self, name: AnyPath, features: Features, scan_set: int = 0) -> bool:
+        return super().add_features(os.fsdecode(name), scan_set, features)
+
+
+@override
+class Searcher(_typelib.Searcher):
+    @staticmethod
+    def open(project: AnyPath, cancellable: Gio.Cancellable | None = None) -> Searcher:
+        return _typelib.Searcher.open(os.fsdecode(project), cancellable)
+
+    def query(
+        self,
+        what: AnyPath | Iterable[AnyPath] | Features,
+        options: Options | None = None,
+        cancellable: Gio.Cancellable | None = None,
+        **changes: object,
+    ) -> Result:
+        """Ranks the project's photos for other photos, or for features like those that it was given."""
+        options = _merged(options, changes)
+        if isinstance(what, Features):
+            return self.query_features(what, options, cancellable)
+        return TaskGraph.wait_for(self.query_async, self.query_finish, _paths(what), options, cancellable=cancellable)
+
+
+def find_pairs(
+    *inputs: AnyPath,
+    progress: Progress | None = None,
+    cancellable: Gio.Cancellable | None = None,
+    **options: object,
+) -> Result:
+    """Does what `visual-index pairs` does, but writes the pairs only where `output` or `database` says."""
+    project = Project(*inputs, options=Options(**options))
+    if options.get("output") or options.get("database"):
+        project.run(_typelib.Stage.EXPORT, cancellable, progress=progress)
+        return project.dup_result()
+
+    for spec in Options.create_specs(_typelib.Stage.EXPORT):
+        if spec.name != "project" and options.get(name := spec.name.replace("-", "_")):
+            raise TypeError(f"{name!r} needs 'output'. The result has save(), save_report() and to_bytes()")
+    return project.find_pairs(cancellable, progress=progress)
+
+
+async def find_pairs_async(*inputs: AnyPath, progress: Progress | None = None, **options: object) -> Result:
+    """find_pairs() for asyncio. Cancelling the task stops the work, and `progress` is called in the loop."""
+    import asyncio
+
+    loop = asyncio.get_running_loop()
+    cancellable = Gio.Cancellable()
+    relay = functools.partial(loop.call_soon_threadsafe, progress) if progress else None
+    try:
+        return await asyncio.to_thread(find_pairs, *inputs, progress=relay, cancellable=cancellable, **options)
+    finally:
+        cancellable.cancel()
