@@ -226,16 +226,22 @@ pass_on_notes (VisualIndexProject *project, TaskGraphStep *step)
 }
 
 static void
+pass_on_progress (const char *phase, guint64 done, guint64 total, gpointer step)
+{
+  task_graph_step_set_phase (step, phase);
+  task_graph_step_set_progress (step, done, total);
+}
+
+static void
 report (TaskGraphTask *task, VisualIndexProject *project, TaskGraphStep *step)
 {
   Private *self = private_of (task);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
-  guint64 done, total;
+  guint64 done;
 
-  task_graph_step_set_phase (step, visual_index_project_get_progress (project, &done, &total));
-  task_graph_step_set_progress (step, done, total);
   if (stage_of (task) == VISUAL_INDEX_STAGE_UPDATE)
     {
+      visual_index_project_get_progress (project, &done, NULL);
       self->method = visual_index_project_get_method (project);
       visual_index_project_get_cursor (project, &self->index, &self->last_set);
       task_graph_step_report_batch (step, done - MIN (done, self->n_indexed), 0);
@@ -257,8 +263,10 @@ take_step (TaskGraphTask *task, TaskGraphStep *step, GCancellable *cancellable, 
   if (expects_export && !visual_index_project_check_export (project, error))
     return TASK_GRAPH_STEP_RESULT_FAILED;
 
+  visual_index_project_watch_progress (project, pass_on_progress, step);
   VisualIndexStepResult result =
       visual_index_project_step (project, stage, task_graph_step_get_threads (step), cancellable, error);
+  visual_index_project_watch_progress (project, NULL, NULL);
   if (result == VISUAL_INDEX_STEP_RESULT_FAILED
       || (expects_export && !visual_index_project_check_export (project, error)))
     return TASK_GRAPH_STEP_RESULT_FAILED;

@@ -150,6 +150,8 @@ inputs_find_cache_folder (const char *const *paths, GError **error)
   Digest key = hasher_finish (hasher);
   g_autofree char *root = inputs_cache_root ();
   g_autofree char *label = g_path_get_basename (resolved[0]);
+  /* Projects hold the names and places of photos, which others may not be allowed to see. */
+  g_mkdir_with_parents (root, 0700);
   digest_to_hex (&key, hex);
   g_strcanon (label, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-", '_');
   return g_strdup_printf ("%s/%.40s-%.16s", root, label, hex);

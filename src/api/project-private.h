@@ -39,6 +39,8 @@ struct _VisualIndexProject
 
   GMutex progress_mutex;
   Progress progress;
+  VisualIndexProgressFunc progress_func;
+  gpointer progress_data;
 };
 
 #define LOCK_PROJECT(self) g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&(self)->work_mutex)
@@ -50,6 +52,9 @@ void project_close_store (VisualIndexProject *self);
 /* Makes `stage` and those after it run again. */
 void project_rewind (VisualIndexProject *self, VisualIndexStage stage);
 gboolean project_store_given (VisualIndexProject *self, GCancellable *cancellable, GError **error);
+
+/* A Watcher's function. */
+void project_set_progress (const Progress *progress, gpointer project);
 
 /* One step of the stage `next_stage`. */
 StepResult project_step_next_stage (VisualIndexProject *self, const Workers *workers, Progress *progress,

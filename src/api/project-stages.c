@@ -69,6 +69,8 @@ step_extract (VisualIndexProject *self, const Workers *workers, Progress *progre
   if (self->ingest == NULL)
     return STEP_DONE;
 
+  ingest_watch (self->ingest, (Watcher){ project_set_progress, self });
+
   StepResult result = ingest_step (self->ingest, workers, progress, error);
   self->n_extracted = ingest_count_extracted (self->ingest);
   if (result == STEP_DONE)

@@ -187,6 +187,36 @@ visual_index_project_set_options (VisualIndexProject *self, VisualIndexOptions *
   self->options = visual_index_options_copy (options);
 }
 
+void
+project_set_progress (const Progress *progress, gpointer project)
+{
+  VisualIndexProject *self = project;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->progress_mutex);
+
+  self->progress = *progress;
+  if (self->progress_func != NULL)
+    self->progress_func (progress->phase, progress->done, progress->total, self->progress_data);
+}
+
+/**
+ * visual_index_project_watch_progress: (skip)
+ * @self: a project
+ * @func: (nullable): called after each step, and within those that can tell, on any of the step's threads. It
+ *   must not use the project
+ * @data: what @func is given
+ *
+ * Sets the one function that hears of progress as it is made.
+ */
+void
+visual_index_project_watch_progress (VisualIndexProject *self, VisualIndexProgressFunc func, gpointer data)
+{
+  g_return_if_fail (VISUAL_INDEX_IS_PROJECT (self));
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->progress_mutex);
+  self->progress_func = func;
+  self->progress_data = data;
+}
+
 static StepResult
 step_towards (VisualIndexProject *self, VisualIndexStage stage, guint threads, GCancellable *cancellable,
               GError **error)
@@ -205,9 +235,7 @@ step_towards (VisualIndexProject *self, VisualIndexStage stage, guint threads, G
   if (result == STEP_FAILED)
     return STEP_FAILED;
   self->next_stage += result == STEP_DONE;
-
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->progress_mutex);
-  self->progress = progress;
+  project_set_progress (&progress, self);
   return self->next_stage > stage ? STEP_DONE : STEP_MORE;
 }
 

@@ -10,6 +10,17 @@ G_BEGIN_DECLS
 VISUAL_INDEX_API
 G_DECLARE_FINAL_TYPE (VisualIndexProject, visual_index_project, VISUAL_INDEX, PROJECT, GObject)
 
+/**
+ * VisualIndexProgressFunc: (skip)
+ * @phase: what is being done
+ * @done: how much of the phase is done
+ * @total: how much there is, as far as is known
+ * @data: the caller's
+ *
+ * Hears of progress.
+ */
+typedef void (*VisualIndexProgressFunc) (const char *phase, guint64 done, guint64 total, gpointer data);
+
 VISUAL_INDEX_API VisualIndexProject *visual_index_project_new (VisualIndexOptions *options);
 VISUAL_INDEX_API VisualIndexOptions *visual_index_project_dup_options (VisualIndexProject *self);
 VISUAL_INDEX_API void visual_index_project_set_options (VisualIndexProject *self,
@@ -20,6 +31,8 @@ VISUAL_INDEX_API VisualIndexStepResult visual_index_project_step (VisualIndexPro
                                                                   GCancellable *cancellable, GError **error);
 VISUAL_INDEX_API const char *visual_index_project_get_progress (VisualIndexProject *self, guint64 *done,
                                                                 guint64 *total);
+VISUAL_INDEX_API void visual_index_project_watch_progress (VisualIndexProject *self,
+                                                           VisualIndexProgressFunc func, gpointer data);
 VISUAL_INDEX_API gboolean visual_index_project_run (VisualIndexProject *self, VisualIndexStage stage,
                                                     GCancellable *cancellable, GError **error);
 VISUAL_INDEX_API VisualIndexResult *

@@ -58,12 +58,6 @@ checking_free (Checking *checking)
   g_free (checking);
 }
 
-guint64
-checking_count_computed (const Checking *checking)
-{
-  return checking->n_computed;
-}
-
 static gboolean
 start_round (Checking *checking, GCancellable *cancellable, GError **error)
 {

@@ -9,8 +9,6 @@ Checking *checking_new (const IndexedProject *project, Planner *planner);
 void checking_free (Checking *checking);
 
 StepResult checking_step (Checking *checking, const Workers *workers, Progress *progress, GError **error);
-/* How many checks it has had to compute. */
-guint64 checking_count_computed (const Checking *checking);
 
 /* `stored` is an index's verifier. */
 Verifier *verifier_load (Assets *assets, const Asset *stored, GError **error);

@@ -11,6 +11,8 @@ struct Extraction
   GMutex mutex;
   GHashTable *by_key;    /* a set of Extracted */
   GPtrArray *unreadable; /* of Extracted, for the photos that got no key */
+  Watcher watcher;
+  Progress progress;
 };
 
 typedef struct
@@ -65,6 +67,13 @@ extraction_free (Extraction *extraction)
 }
 
 void
+extraction_watch (Extraction *extraction, Watcher watcher, Progress start)
+{
+  extraction->watcher = watcher;
+  extraction->progress = start;
+}
+
+void
 extraction_forget (Extraction *extraction)
 {
   g_hash_table_remove_all (extraction->by_key);
@@ -110,6 +119,16 @@ record_unreadable (Extraction *extraction, ExtractionItem *item, GError *cause)
   item->outcome = unreadable;
 }
 
+static void
+count_photo (Extraction *extraction)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&extraction->mutex);
+
+  extraction->progress.done++;
+  if (extraction->watcher.func != NULL)
+    extraction->watcher.func (&extraction->progress, extraction->watcher.data);
+}
+
 static gboolean
 extract_item (gsize position, guint worker, gpointer data, GError **error)
 {
@@ -140,6 +159,7 @@ extract_item (gsize position, guint worker, gpointer data, GError **error)
           claimed->features = set->count;
         }
     }
+  count_photo (run->extraction);
   /* An error that a cancellation caused must not skip the photo. */
   return !g_cancellable_set_error_if_cancelled (run->cancellable, error);
 }

@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "store/input.h"
+#include "store/step.h"
 
 /* What came of one key. */
 typedef struct
@@ -38,6 +39,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Extraction, extraction_free)
 /* A photo that cannot be used is no failure: its outcome has the error. */
 gboolean extraction_run (Extraction *extraction, ExtractionItem *items, guint count, const Workers *workers,
                          GError **error);
+/* The next run counts on from `start`, and tells `watcher` of each photo. */
+void extraction_watch (Extraction *extraction, Watcher watcher, Progress start);
 void extraction_forget (Extraction *extraction);
 
 /* Whether trying the same photo again could end otherwise. */

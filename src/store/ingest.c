@@ -17,6 +17,7 @@ struct Ingest
   guint next_item; /* to extract */
   guint n_extracted;
   Extraction *extraction;
+  Watcher watcher;
 
   IngestCommit commit;
   Extraction *committed; /* holds the commit's outcomes */
@@ -97,6 +98,18 @@ ingest_count_extracted (const Ingest *ingest)
   return ingest->n_extracted;
 }
 
+void
+ingest_watch (Ingest *ingest, Watcher watcher)
+{
+  ingest->watcher = watcher;
+}
+
+static Progress
+get_progress (const Ingest *ingest)
+{
+  return (Progress){ "Extracting features", ingest->next_item, ingest->plan.items->len };
+}
+
 static void *
 run_commit (void *commit)
 {
@@ -137,6 +150,8 @@ ingest_step (Ingest *ingest, const Workers *workers, Progress *progress, GError 
   /* Retries never share a batch with other photos, or a resumed run would cut its batches elsewhere. */
   guint last = ingest->next_item < plan->n_changed ? plan->n_changed : plan->items->len;
   guint count = MIN (last - ingest->next_item, INGEST_BATCH * MAX (1, workers->threads / THREADS_PER_BATCH));
+
+  extraction_watch (ingest->extraction, ingest->watcher, get_progress (ingest));
   gboolean ok =
       count == 0
       || extraction_run (ingest->extraction, &g_array_index (plan->items, ExtractionItem, ingest->next_item),
@@ -144,6 +159,6 @@ ingest_step (Ingest *ingest, const Workers *workers, Progress *progress, GError 
 
   if (!finish_commit (ingest, ok ? error : NULL) || !ok || !start_commit (ingest, count, error))
     return STEP_FAILED;
-  *progress = (Progress){ "Extracting features", ingest->next_item, plan->items->len };
+  *progress = get_progress (ingest);
   return ingest->next_item < plan->items->len ? STEP_MORE : STEP_DONE;
 }

@@ -17,6 +17,13 @@ typedef struct
   guint64 total;
 } Progress;
 
+/* Hears of progress within a step, on any of its threads but one at a time. */
+typedef struct
+{
+  void (*func) (const Progress *progress, gpointer data); /* may be NULL */
+  gpointer data;
+} Watcher;
+
 static inline StepResult
 step_more_if (gboolean ok)
 {

@@ -183,6 +183,26 @@ test_restarts_and_cancellations_change_nothing (void)
 }
 
 static void
+note_extraction (const char *phase, guint64 done, guint64 total, gpointer heard)
+{
+  if (g_str_equal (phase, "Extracting features"))
+    g_string_append_printf (heard, "%u/%u ", (guint) done, (guint) total);
+}
+
+static void
+test_progress_counts_each_photo (void)
+{
+  g_autoptr (Scratch) scratch = scratch_with_photos (3);
+  g_autoptr (VisualIndexOptions) options = options_for (scratch);
+  g_autoptr (VisualIndexProject) project = visual_index_project_new (options);
+  g_autoptr (GString) heard = g_string_new (NULL);
+
+  visual_index_project_watch_progress (project, note_extraction, heard);
+  g_assert_true (visual_index_project_run (project, VISUAL_INDEX_STAGE_EXTRACT, NULL, NULL));
+  g_assert_true (g_str_has_prefix (heard->str, "1/3 2/3 3/3 "));
+}
+
+static void
 test_lost_batches_are_computed_again (void)
 {
   g_autoptr (Scratch) scratch = scratch_with_photos (6);
@@ -292,6 +312,7 @@ main (int argc, char **argv)
                    test_returning_photo_meets_those_that_came_meanwhile);
   g_test_add_func ("/project/restarts-and-cancellations-change-nothing",
                    test_restarts_and_cancellations_change_nothing);
+  g_test_add_func ("/project/progress-counts-each-photo", test_progress_counts_each_photo);
   g_test_add_func ("/project/lost-batches-are-computed-again", test_lost_batches_are_computed_again);
   g_test_add_func ("/project/compaction-frees-space-and-changes-no-result",
                    test_compaction_frees_space_and_changes_no_result);
