@@ -1,7 +1,6 @@
 #include "api/export-report.h"
 
 #include "api/output.h"
-#include "api/photo-input.h"
 #include "api/result-private.h"
 #include "base/fail.h"
 #include "features/decode.h"
@@ -52,10 +51,9 @@ make_thumbnail (gsize item, guint worker, gpointer data, GError **error)
   gsize position = batch->export->n_made + item;
   const Photo *photo = photos->pdata[position];
   GBytes **thumbnail = &batch->export->thumbnails[position];
-  Digest digest;
-  g_autoptr (GBytes) file = photo->path != NULL && *thumbnail == NULL
-                                ? photo_file_read (photo->path, &digest, batch->cancellable, NULL)
-                                : NULL;
+  g_autoptr (PhotoFile) file = photo->path != NULL && *thumbnail == NULL
+                                   ? photo_file_read (photo->path, NULL, batch->cancellable, NULL)
+                                   : NULL;
 
   if (file != NULL)
     *thumbnail = decode_thumbnail (file, report_thumbnail_side (photos->len), NULL, batch->cancellable, NULL);

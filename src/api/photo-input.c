@@ -6,73 +6,12 @@
 #include "features/sift.h"
 #include "formats/folder.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-/* Bytes read and hashed between looks at the cancellable; few enough to stay in the cache. */
-#define READ_CHUNK (1 << 20)
-
 typedef struct
 {
   Input input;
   GPtrArray *masks; /* for each photo its mask's path, or NULL */
   GAsyncQueue *idle_sifts;
 } PhotoInput;
-
-static gboolean
-fail_to_read (GError **error)
-{
-  g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (errno), g_strerror (errno));
-  return FALSE;
-}
-
-static GBytes *
-read_descriptor (int fd, Digest *digest, GCancellable *cancellable, GError **error)
-{
-  struct stat status;
-
-  if (fstat (fd, &status) != 0)
-    {
-      fail_to_read (error);
-      return NULL;
-    }
-  if ((guint64) status.st_size > DECODE_MAX_FILE_SIZE)
-    return FAIL_NULL (error, LIMIT, "The file is larger than %d GiB", (int) (DECODE_MAX_FILE_SIZE >> 30));
-
-  g_autoptr (Hasher) hasher = hasher_new ();
-  g_autofree guint8 *data = g_try_malloc (status.st_size + 1);
-  gsize size = 0;
-  for (gssize got = 1; got > 0 && size < (gsize) status.st_size; size += got)
-    {
-      got = data != NULL
-                ? TEMP_FAILURE_RETRY (read (fd, data + size, MIN (status.st_size - size, READ_CHUNK)))
-                : -1;
-      if ((got < 0 && !fail_to_read (error)) || g_cancellable_set_error_if_cancelled (cancellable, error))
-        return NULL;
-      hasher_add (hasher, data + size, got);
-    }
-  *digest = hasher_finish (hasher);
-  return g_bytes_new_take (g_steal_pointer (&data), size);
-}
-
-/* Not mapped, since a file that shrinks meanwhile would then kill the process. */
-GBytes *
-photo_file_read (const char *path, Digest *digest, GCancellable *cancellable, GError **error)
-{
-  int fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-
-  if (fd < 0)
-    {
-      fail_to_read (error);
-      return NULL;
-    }
-
-  GBytes *bytes = read_descriptor (fd, digest, cancellable, error);
-  close (fd);
-  return bytes;
-}
 
 static const char *
 mask_of (Input *input, const InputPhoto *photo)
@@ -85,7 +24,7 @@ blame_mask (const char *path, GError **error)
 {
   g_autofree char *shown = g_filename_display_name (path);
 
-  g_prefix_error (error, "Its mask %s: ", shown);
+  g_prefix_error (error, "its mask %s: ", shown);
 }
 
 static GBytes *
@@ -93,7 +32,7 @@ read_photo (Input *input, const InputPhoto *photo, Identity *identity, GCancella
             GError **error)
 {
   const char *mask_path = mask_of (input, photo);
-  g_autoptr (GBytes) mask =
+  g_autoptr (PhotoFile) mask =
       mask_path != NULL ? photo_file_read (mask_path, &identity->variant, cancellable, error) : NULL;
 
   if (mask_path != NULL && mask == NULL)
@@ -101,15 +40,18 @@ read_photo (Input *input, const InputPhoto *photo, Identity *identity, GCancella
       blame_mask (mask_path, error);
       return NULL;
     }
-  return photo_file_read (photo->path, &identity->content, cancellable, error);
+
+  PhotoFile *file = photo_file_read (photo->path, &identity->content, cancellable, error);
+  return file != NULL
+             ? g_bytes_new_with_free_func (file, sizeof *file, (GDestroyNotify) photo_file_free, file)
+             : NULL;
 }
 
 static gboolean
 load_mask (const char *path, const PhotoMetadata *photo, guint min_side, GreyImage *mask,
            GCancellable *cancellable, GError **error)
 {
-  Digest digest;
-  g_autoptr (GBytes) file = photo_file_read (path, &digest, cancellable, error);
+  g_autoptr (PhotoFile) file = photo_file_read (path, NULL, cancellable, error);
 
   if (file != NULL && decode_mask (file, photo, min_side, mask, cancellable, error))
     return TRUE;
@@ -131,9 +73,10 @@ extract_sift (PhotoInput *self, const GreyImage *image, const GreyImage *mask)
 }
 
 static FeatureSet *
-extract_photo (Input *input, const InputPhoto *photo, GBytes *file, guint worker, Whereabouts *where,
+extract_photo (Input *input, const InputPhoto *photo, GBytes *read, guint worker, Whereabouts *where,
                GCancellable *cancellable, GError **error)
 {
+  const PhotoFile *file = g_bytes_get_data (read, NULL);
   gboolean is_orb = input->descriptor_type == DESCRIPTOR_BITS;
   guint min_side = SIFT_MIN_SIDE;
   const char *mask_path = mask_of (input, photo);

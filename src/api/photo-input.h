@@ -11,6 +11,3 @@ Input *photo_input_for_folder (const char *folder, const char *masks, Descriptor
                                GCancellable *cancellable, GError **error);
 /* It takes `photos`, an array of InputPhoto with names and paths. If that is NULL, so is the result. */
 Input *photo_input_for_list (GArray *photos, const char *masks, DescriptorType type, GError **error);
-
-/* A photo's bytes and their hash. The error does not name it. */
-GBytes *photo_file_read (const char *path, Digest *digest, GCancellable *cancellable, GError **error);

@@ -62,7 +62,7 @@ admit (Decoding *decoding, guint width, guint height, guint64 memory, GError **e
 }
 
 static gboolean
-decode_in_module (Decoding *decoding, const char *module, GBytes *file, GError **error)
+decode_in_module (Decoding *decoding, const char *module, const PhotoFile *file, GError **error)
 {
   DecodeFunc func = (DecodeFunc) module_symbol (module, "visual_index_decode", error);
 
@@ -72,10 +72,10 @@ decode_in_module (Decoding *decoding, const char *module, GBytes *file, GError *
 }
 
 static gboolean
-decode_by_format (Decoding *decoding, GBytes *file, GError **error)
+decode_by_format (Decoding *decoding, const PhotoFile *file, GError **error)
 {
   gsize size;
-  const guint8 *data = g_bytes_get_data (file, &size);
+  const guint8 *data = g_bytes_get_data (file->bytes, &size);
   const PhotoFormat *format = decoding->format = photo_format_of (data, size);
 
   if (size == 0)
@@ -101,7 +101,7 @@ decode_by_format (Decoding *decoding, GBytes *file, GError **error)
 
 /* Gives the pixels as stored. */
 static gboolean
-decode (GBytes *file, Want want, guint min_side, Raster *raster, PhotoMetadata *metadata,
+decode (const PhotoFile *file, Want want, guint min_side, Raster *raster, PhotoMetadata *metadata,
         GCancellable *cancellable, GError **error)
 {
   Decoding decoding = {
@@ -114,7 +114,8 @@ decode (GBytes *file, Want want, guint min_side, Raster *raster, PhotoMetadata *
     .error_domain = VISUAL_INDEX_ERROR,
     .metadata = { .orientation = 1, .time = NAN, .latitude = NAN, .longitude = NAN },
   };
-  gboolean done = decode_by_format (&decoding, file, error);
+  gboolean done = photo_file_check_unchanged (file, error) && decode_by_format (&decoding, file, error)
+                  && photo_file_check_unchanged (file, error);
 
   release (&decoding);
   *raster = decoding.raster;
@@ -131,7 +132,7 @@ take_upright_grey (Raster *raster, guint orientation)
 }
 
 gboolean
-decode_photo (GBytes *file, guint min_side, GreyImage *image, PhotoMetadata *metadata,
+decode_photo (const PhotoFile *file, guint min_side, GreyImage *image, PhotoMetadata *metadata,
               GCancellable *cancellable, GError **error)
 {
   g_auto (Raster) raster = { 0 };
@@ -149,7 +150,7 @@ has_shape (const PhotoMetadata *mask, double width, double height)
 }
 
 gboolean
-decode_mask (GBytes *file, const PhotoMetadata *photo, guint min_side, GreyImage *mask,
+decode_mask (const PhotoFile *file, const PhotoMetadata *photo, guint min_side, GreyImage *mask,
              GCancellable *cancellable, GError **error)
 {
   g_auto (Raster) raster = { 0 };
@@ -172,7 +173,7 @@ decode_mask (GBytes *file, const PhotoMetadata *photo, guint min_side, GreyImage
 }
 
 GBytes *
-decode_thumbnail (GBytes *file, guint side, PhotoMetadata *metadata, GCancellable *cancellable,
+decode_thumbnail (const PhotoFile *file, guint side, PhotoMetadata *metadata, GCancellable *cancellable,
                   GError **error)
 {
   g_auto (Raster) raster = { 0 };

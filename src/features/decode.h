@@ -1,4 +1,4 @@
-/* From a photo file's bytes to pixels and metadata. The content tells the format; the name plays no part.
+/* From a photo's file to pixels and metadata. The content tells the format; the name plays no part.
  *
  * Every function may be called from several threads at once. A file that cannot be used is
  * VISUAL_INDEX_ERROR_BAD_INPUT or VISUAL_INDEX_ERROR_LIMIT, with a message that gives the cause and leaves
@@ -6,12 +6,11 @@
 #pragma once
 
 #include "features/grey-image.h"
+#include "features/photo-file.h"
 
 #include <gio/gio.h>
 
 #define DECODE_MAX_PIXELS G_GUINT64_CONSTANT (1000000000)
-/* Check this before reading a file. */
-#define DECODE_MAX_FILE_SIZE (G_GUINT64_CONSTANT (4) << 30)
 /* What all the decoders at work may hold together. Most formats stream, and need next to none of it. */
 #define DECODE_MAX_MEMORY (G_GUINT64_CONSTANT (1) << 30)
 
@@ -29,13 +28,13 @@ typedef struct
 } PhotoMetadata;
 
 /* The photo upright, reduced by a whole factor that leaves its longer side at least `min_side`. */
-gboolean decode_photo (GBytes *file, guint min_side, GreyImage *image, PhotoMetadata *metadata,
+gboolean decode_photo (const PhotoFile *file, guint min_side, GreyImage *image, PhotoMetadata *metadata,
                        GCancellable *cancellable, GError **error);
 
 /* A mask drawn over `photo` as stored, turned and reduced as the photo is: 0 where it is black, else 255. */
-gboolean decode_mask (GBytes *file, const PhotoMetadata *photo, guint min_side, GreyImage *mask,
+gboolean decode_mask (const PhotoFile *file, const PhotoMetadata *photo, guint min_side, GreyImage *mask,
                       GCancellable *cancellable, GError **error);
 
 /* The photo upright as a colour JPEG with a longer side of at most `side`. `metadata` may be NULL. */
-GBytes *decode_thumbnail (GBytes *file, guint side, PhotoMetadata *metadata, GCancellable *cancellable,
-                          GError **error);
+GBytes *decode_thumbnail (const PhotoFile *file, guint side, PhotoMetadata *metadata,
+                          GCancellable *cancellable, GError **error);

@@ -31,7 +31,7 @@ take_jpeg (Decoding *decoding, const void *data, gsize size)
   g_autoptr (GBytes) jpeg = g_bytes_new_static (data, size);
   PhotoMetadata before = decoding->metadata;
 
-  if (decoding->decode_jpeg (decoding, jpeg, NULL)
+  if (decoding->decode_jpeg (decoding, PHOTO_FILE_OF (jpeg), NULL)
       && MAX (decoding->metadata.width, decoding->metadata.height) >= MIN_PREVIEW_SIDE)
     return TRUE;
   raster_clear (&decoding->raster);
@@ -118,7 +118,7 @@ fill_in_metadata (const libraw_data_t *raw, PhotoMetadata *metadata)
 }
 
 gboolean
-visual_index_decode (Decoding *decoding, GBytes *file, GError **error)
+visual_index_decode (Decoding *decoding, const PhotoFile *file, GError **error)
 {
   static const guint8 orientation_of_flip[] = { 1, 2, 4, 3, 5, 8, 6, 7 };
   g_autoptr (libraw_data_t) raw = libraw_init (0);
@@ -130,7 +130,7 @@ visual_index_decode (Decoding *decoding, GBytes *file, GError **error)
   libraw_set_dataerror_handler (raw, on_data_error, &damaged);
 
   gsize size;
-  const guint8 *data = g_bytes_get_data (file, &size);
+  const guint8 *data = g_bytes_get_data (file->bytes, &size);
   int status = libraw_open_buffer (raw, (void *) data, size);
   if (status == LIBRAW_FILE_UNSUPPORTED && search_for_preview (decoding, data, size))
     return TRUE;

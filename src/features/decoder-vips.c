@@ -48,11 +48,14 @@ unref_file (void *data, void *area)
 }
 
 static VipsSource *
-source_for (GBytes *file)
+source_for (const PhotoFile *file)
 {
-  VipsBlob *blob = vips_blob_new (unref_file, g_bytes_get_data (file, NULL), g_bytes_get_size (file));
+  if (file->descriptor >= 0)
+    return vips_source_new_from_descriptor (file->descriptor);
 
-  VIPS_AREA (blob)->client = g_bytes_ref (file);
+  VipsBlob *blob =
+      vips_blob_new (unref_file, g_bytes_get_data (file->bytes, NULL), g_bytes_get_size (file->bytes));
+  VIPS_AREA (blob)->client = g_bytes_ref (file->bytes);
 
   VipsSource *source = vips_source_new_from_blob (blob);
   vips_area_unref (VIPS_AREA (blob));
@@ -61,7 +64,7 @@ source_for (GBytes *file)
 
 /* Reads the header. Built by hand, since vips_call() would leave the photo in libvips's cache. */
 static VipsImage *
-open_image (const char *loader, GBytes *file)
+open_image (const char *loader, const PhotoFile *file)
 {
   VipsOperation *load = vips_operation_new (loader);
   VipsImage *image = NULL;
@@ -76,7 +79,7 @@ open_image (const char *loader, GBytes *file)
     g_object_get (load, "out", &image, NULL);
   vips_object_unref_outputs (VIPS_OBJECT (load));
   g_object_unref (load);
-  g_object_unref (source);
+  g_clear_object (&source);
   return image;
 }
 
@@ -291,7 +294,7 @@ fail_unreadable (const Decoding *decoding, GError **error)
 }
 
 gboolean
-visual_index_decode (Decoding *decoding, GBytes *file, GError **error)
+visual_index_decode (Decoding *decoding, const PhotoFile *file, GError **error)
 {
   static GOnce started = G_ONCE_INIT;
 

@@ -15,7 +15,7 @@ typedef enum
 } Want;
 
 typedef struct Decoding Decoding;
-typedef gboolean (*DecodeFunc) (Decoding *decoding, GBytes *file, GError **error);
+typedef gboolean (*DecodeFunc) (Decoding *decoding, const PhotoFile *file, GError **error);
 
 struct Decoding
 {
@@ -41,5 +41,5 @@ struct Decoding
   (g_set_error ((error), (decoding)->error_domain, VISUAL_INDEX_ERROR_BAD_INPUT, __VA_ARGS__), FALSE)
 
 /* The one symbol of a decoder module: a DecodeFunc. */
-__attribute__ ((visibility ("default"))) gboolean visual_index_decode (Decoding *decoding, GBytes *file,
-                                                                       GError **error);
+__attribute__ ((visibility ("default"))) gboolean visual_index_decode (Decoding *decoding,
+                                                                       const PhotoFile *file, GError **error);

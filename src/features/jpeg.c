@@ -2,6 +2,8 @@
 
 #include "base/fail.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <setjmp.h>
 #include <stdio.h>
 
@@ -23,6 +25,7 @@ typedef struct
   jmp_buf escape;
   Decoding *decoding;
   GError **error;
+  FILE *stream; /* NULL for a file in memory */
   gboolean input_ended;
 } JpegReader;
 
@@ -128,26 +131,32 @@ inks_to_rgb (Raster *raster, gboolean inverted)
 
 /* An interrupted copy can leave zeros in place of the rest of a file, and they decode without a warning. */
 static gboolean
-stopped_among_zeros (const struct jpeg_decompress_struct *jpeg)
+stopped_among_zeros (const JpegReader *reader, GBytes *bytes)
 {
   static const guint8 zeros[32];
-  const struct jpeg_source_mgr *source = jpeg->src;
+  gsize size;
+  const guint8 *data = g_bytes_get_data (bytes, &size);
+  gsize given = reader->stream != NULL ? (gsize) ftello (reader->stream) : size;
+  gsize stop = given - reader->jpeg.src->bytes_in_buffer;
 
   /* The headers alone are longer than `zeros`. A whole file has its end marker still to come, or just read.
    */
-  return memcmp (source->next_input_byte - sizeof zeros, zeros, sizeof zeros) == 0
-         && memchr (source->next_input_byte, 0xff, source->bytes_in_buffer) == NULL;
+  return !reader->input_ended && stop <= size && memcmp (data + stop - sizeof zeros, zeros, sizeof zeros) == 0
+         && memchr (data + stop, 0xff, MIN (size - stop, sizeof zeros)) == NULL;
 }
 
 static gboolean
-read_photo (JpegReader *reader, GBytes *file)
+read_photo (JpegReader *reader, const PhotoFile *file)
 {
   struct jpeg_decompress_struct *jpeg = &reader->jpeg;
   Decoding *decoding = reader->decoding;
 
   jpeg_create_decompress (jpeg);
   jpeg->progress = &reader->progress;
-  jpeg_mem_src (jpeg, g_bytes_get_data (file, NULL), g_bytes_get_size (file));
+  if (reader->stream != NULL)
+    jpeg_stdio_src (jpeg, reader->stream);
+  else
+    jpeg_mem_src (jpeg, g_bytes_get_data (file->bytes, NULL), g_bytes_get_size (file->bytes));
   jpeg_save_markers (jpeg, EXIF_MARKER, G_MAXUINT16);
   jpeg_read_header (jpeg, TRUE);
   for (jpeg_saved_marker_ptr marker = jpeg->marker_list; marker != NULL; marker = marker->next)
@@ -174,7 +183,7 @@ read_photo (JpegReader *reader, GBytes *file)
         rows[i] = raster_row (&decoding->raster, jpeg->output_scanline + i);
       jpeg_read_scanlines (jpeg, rows, count);
     }
-  if (!reader->input_ended && stopped_among_zeros (jpeg))
+  if (stopped_among_zeros (reader, file->bytes))
     return FAIL (reader->error, BAD_INPUT, "the JPEG is cut short, and filled up with zeros");
   if (jpeg->out_color_space == JCS_CMYK)
     inks_to_rgb (&decoding->raster, jpeg->saw_Adobe_marker);
@@ -183,7 +192,7 @@ read_photo (JpegReader *reader, GBytes *file)
 
 /* A function of its own, so that no local variable has to outlive the jump. */
 static gboolean
-read_or_escape (JpegReader *reader, GBytes *file)
+read_or_escape (JpegReader *reader, const PhotoFile *file)
 {
   if (setjmp (reader->escape) != 0)
     return FALSE;
@@ -191,16 +200,23 @@ read_or_escape (JpegReader *reader, GBytes *file)
 }
 
 gboolean
-jpeg_decode (Decoding *decoding, GBytes *file, GError **error)
+jpeg_decode (Decoding *decoding, const PhotoFile *file, GError **error)
 {
   JpegReader reader = { .progress.progress_monitor = on_progress, .decoding = decoding, .error = error };
 
+  if (file->descriptor >= 0
+      && (reader.stream = fdopen (fcntl (file->descriptor, F_DUPFD_CLOEXEC, 0), "rb")) == NULL)
+    {
+      g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (errno), g_strerror (errno));
+      return FALSE;
+    }
   reader.jpeg.err = jpeg_std_error (&reader.errors);
   reader.errors.error_exit = on_error;
   reader.errors.emit_message = on_message;
 
   gboolean done = read_or_escape (&reader, file);
   jpeg_destroy_decompress (&reader.jpeg);
+  g_clear_pointer (&reader.stream, fclose);
   return done;
 }
 

@@ -3,7 +3,7 @@
 
 #include "features/decoder.h"
 
-gboolean jpeg_decode (Decoding *decoding, GBytes *file, GError **error);
+gboolean jpeg_decode (Decoding *decoding, const PhotoFile *file, GError **error);
 
 /* `exif`, which may be NULL, is a whole APP1 payload. Sides are at most 65,500. */
 GBytes *jpeg_encode (const Raster *raster, int quality, GBytes *exif);

@@ -25,6 +25,7 @@ features_dep = declare_dependency(
     'jpeg.c',
     'orb.c',
     'orientation.c',
+    'photo-file.c',
     'photo-format.c',
     'pyramid.c',
     'raster.c',

@@ -1,6 +1,5 @@
 #include "formats/folder.h"
 
-#include "features/decode.h"
 #include "features/photo-format.h"
 
 #include <dirent.h>
@@ -114,9 +113,6 @@ entry_for (char *name, Kind kind, const struct stat *status, int failure)
     entry.skipped = g_strdup ("it is not a regular file");
   else if (kind == KIND_VIDEO)
     entry.skipped = g_strdup (PHOTO_FORMAT_VIDEO_CAUSE);
-  else if ((guint64) status->st_size > DECODE_MAX_FILE_SIZE)
-    entry.skipped =
-        g_strdup_printf ("the file is past the limit of %u GiB", (guint) (DECODE_MAX_FILE_SIZE >> 30));
   else
     entry.stamp = stamp_of (status);
   return entry;

@@ -300,6 +300,8 @@ test_huge_photos_take_bounded_memory (void)
   photo_save (scratch, "photos/panorama.tif", photo_huge_tiff (50000, 10000));
   photo_save (scratch, "photos/claims.jpg", photo_huge_jpeg (65000, 65000, 8, FALSE));
   photo_save (scratch, "photos/claims.tif", photo_huge_tiff (65000, 65000));
+  /* The file alone is then past the bound. */
+  g_assert_no_errno (truncate (scratch_path (scratch, "photos/panorama.tif"), 260 << 20));
 
   g_autoptr (Listing) listing = LISTING (scratch, "--threads=4");
   g_assert_cmpuint (json_array_get_length (listing->photos), ==, 2);

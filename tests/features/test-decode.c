@@ -5,6 +5,9 @@
 #include "support/photo-files.h"
 #include "support/run.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+
 #define SIDE 640
 
 static const PhotoMetadata tagged = { 0, 0, 6, 1700000000.25, -33.5, -70.75 };
@@ -18,7 +21,7 @@ decoded (GBytes *file, guint min_side, PhotoMetadata *metadata)
   GreyImage image = { 0 };
   PhotoMetadata unused;
 
-  decode_photo (file, min_side, &image, metadata == NULL ? &unused : metadata, NULL, &error);
+  decode_photo (PHOTO_FILE_OF (file), min_side, &image, metadata == NULL ? &unused : metadata, NULL, &error);
   g_assert_no_error (error);
   return image;
 }
@@ -31,7 +34,7 @@ assert_refused (GBytes *file, VisualIndexError code, const char *cause)
   g_auto (GreyImage) image = { 0 };
   PhotoMetadata metadata;
 
-  g_assert_false (decode_photo (file, SIDE, &image, &metadata, NULL, &error));
+  g_assert_false (decode_photo (PHOTO_FILE_OF (file), SIDE, &image, &metadata, NULL, &error));
   g_assert_error (error, VISUAL_INDEX_ERROR, (int) code);
   assert_contains (error->message, cause);
 }
@@ -316,7 +319,7 @@ black_quarter (guint width, guint height, guint orientation)
     memset (raster_row (&drawn, y), 0, width / 2);
 
   g_autoptr (GBytes) file = photo_as_netpbm (&drawn);
-  if (!decode_mask (file, &(PhotoMetadata){ 80, 40, orientation }, 20, &mask, NULL, NULL))
+  if (!decode_mask (PHOTO_FILE_OF (file), &(PhotoMetadata){ 80, 40, orientation }, 20, &mask, NULL, NULL))
     return -1;
 
   const guint corners[] = { 0, mask.width - 1, mask.width * (mask.height - 1), mask.width * mask.height - 1 };
@@ -343,11 +346,67 @@ test_thumbnails_are_small_and_upright (void)
   g_auto (Raster) view = photo_view (1, 0, 600);
   g_autoptr (GBytes) file = photo_as_jpeg (&view, &tagged);
   g_auto (GreyImage) expected = decoded (photo_as_tiff (&view, &tagged), 200, NULL);
-  g_auto (GreyImage) small = decoded (decode_thumbnail (file, 200, NULL, NULL, NULL), SIDE, NULL);
-  g_auto (GreyImage) whole = decoded (decode_thumbnail (file, 1600, NULL, NULL, NULL), SIDE, NULL);
+  g_auto (GreyImage) small =
+      decoded (decode_thumbnail (PHOTO_FILE_OF (file), 200, NULL, NULL, NULL), SIDE, NULL);
+  g_auto (GreyImage) whole =
+      decoded (decode_thumbnail (PHOTO_FILE_OF (file), 1600, NULL, NULL, NULL), SIDE, NULL);
 
   g_assert_cmpfloat (likeness (&small, &expected), >, 0.95);
   g_assert_cmpuint (whole.height, ==, 600);
+}
+
+/* Pads `photo` until it is too large to hold, and frees it. */
+static PhotoFile *
+streamed (Scratch *scratch, GBytes *photo, Digest *digest)
+{
+  const char *path = photo_save (scratch, "large", photo);
+
+  g_assert_no_errno (truncate (path, PHOTO_FILE_MAX_HELD + 1));
+
+  PhotoFile *file = photo_file_read (path, digest, NULL, NULL);
+  g_assert_cmpint (file->descriptor, >=, 0);
+  return file;
+}
+
+static void
+test_streamed_files_give_what_held_ones_do (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+  g_auto (Raster) view = photo_view (1, 0, 320);
+  GBytes *photos[] = { photo_as_jpeg (&view, &tagged), photo_as_tiff (&view, &tagged) };
+
+  for (guint i = 0; i < G_N_ELEMENTS (photos); i++)
+    {
+      Digest digest;
+      PhotoMetadata metadata;
+      g_auto (GreyImage) image = { 0 };
+      g_auto (GreyImage) held = decoded (g_bytes_ref (photos[i]), SIDE, NULL);
+      g_autoptr (PhotoFile) file = streamed (scratch, photos[i], &digest);
+      Digest expected = digest_of (g_bytes_get_data (file->bytes, NULL), g_bytes_get_size (file->bytes));
+
+      g_assert_true (digest_equal (&digest, &expected));
+      g_assert_true (decode_photo (file, SIDE, &image, &metadata, NULL, NULL));
+      g_assert_cmpmem (image.pixels, image.width * image.height, held.pixels, held.width * held.height);
+      assert_tagged (&metadata);
+    }
+}
+
+static void
+test_streamed_file_that_changes_or_is_too_large_is_refused (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+  g_autoptr (PhotoFile) file = streamed (scratch, photo_huge_jpeg (64, 64, 64, FALSE), NULL);
+  const char *path = scratch_path (scratch, "large");
+  g_autoptr (GError) changed = NULL;
+  g_autoptr (GError) too_large = NULL;
+
+  g_assert_no_errno (truncate (path, 0));
+  g_assert_no_errno (utimensat (AT_FDCWD, path, (struct timespec[]){ { 1 }, { 1 } }, 0));
+  g_assert_null (decode_thumbnail (file, SIDE, NULL, NULL, &changed));
+  g_assert_error (changed, G_IO_ERROR, G_IO_ERROR_BUSY);
+  g_assert_no_errno (truncate (path, PHOTO_FILE_MAX_SIZE + 1));
+  g_assert_null (photo_file_read (path, NULL, NULL, &too_large));
+  g_assert_error (too_large, VISUAL_INDEX_ERROR, VISUAL_INDEX_ERROR_LIMIT);
 }
 
 static void
@@ -362,7 +421,7 @@ test_cancelling_stops_a_decoder (void)
       g_autoptr (GBytes) file = files[i];
       g_autoptr (GError) error = NULL;
 
-      g_assert_null (decode_thumbnail (file, SIDE, NULL, cancellable, &error));
+      g_assert_null (decode_thumbnail (PHOTO_FILE_OF (file), SIDE, NULL, cancellable, &error));
       g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
     }
 }
@@ -385,8 +444,8 @@ decode_damaged_twice (gsize item, guint worker, gpointer data, GError **unused)
 
   g_autoptr (GBytes) file = g_byte_array_free_to_bytes (bytes);
   g_autoptr (GError) error = NULL;
-  g_autoptr (GBytes) first = decode_thumbnail (file, 32, NULL, NULL, &error);
-  g_autoptr (GBytes) second = decode_thumbnail (file, 32, NULL, NULL, NULL);
+  g_autoptr (GBytes) first = decode_thumbnail (PHOTO_FILE_OF (file), 32, NULL, NULL, &error);
+  g_autoptr (GBytes) second = decode_thumbnail (PHOTO_FILE_OF (file), 32, NULL, NULL, NULL);
 
   if (first == NULL)
     g_assert_true (second == NULL
@@ -440,6 +499,10 @@ main (int argc, char **argv)
 #endif
   g_test_add_func ("/decode/masks-turn-with-their-photo", test_masks_turn_with_their_photo);
   g_test_add_func ("/decode/thumbnails-are-small-and-upright", test_thumbnails_are_small_and_upright);
+  g_test_add_func ("/decode/streamed-files-give-what-held-ones-do",
+                   test_streamed_files_give_what_held_ones_do);
+  g_test_add_func ("/decode/streamed-file-that-changes-is-refused",
+                   test_streamed_file_that_changes_or_is_too_large_is_refused);
   g_test_add_func ("/decode/cancelling-stops-a-decoder", test_cancelling_stops_a_decoder);
   g_test_add_func ("/decode/damage-is-survived-on-many-threads", test_damage_is_survived_on_many_threads);
   return g_test_run ();

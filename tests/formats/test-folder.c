@@ -1,4 +1,3 @@
-#include "features/decode.h"
 #include "formats/folder.h"
 #include "support/run.h"
 
@@ -89,12 +88,11 @@ test_unusable_files_are_skipped (void)
 {
   g_autoptr (Scratch) scratch = scratch_new ();
 
-  touch (scratch, "in/a.MP4|in/big.tif");
-  g_assert_no_errno (truncate (scratch_path (scratch, "in/big.tif"), DECODE_MAX_FILE_SIZE + 1));
+  touch (scratch, "in/a.MP4");
   g_assert_no_errno (mkfifo (scratch_path (scratch, "in/pipe.jpg"), 0600));
   g_assert_no_errno (mkfifo (scratch_path (scratch, "in/pipe"), 0600));
   link_to (scratch, "nowhere", "in/gone.jpg");
-  assert_listing (scratch, NULL, "a.MP4!|big.tif!|gone.jpg!|pipe.jpg!");
+  assert_listing (scratch, NULL, "a.MP4!|gone.jpg!|pipe.jpg!");
 }
 
 static void

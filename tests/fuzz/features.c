@@ -66,7 +66,7 @@ parse_jpeg (GBytes *input, GError **error)
 
   if (format != NULL && format->decoder != DECODER_JPEG)
     return FAIL (error, BAD_INPUT, "Other formats are parsed by libvips and LibRaw alone");
-  return decode_photo (input, 8, &image, &metadata, NULL, error);
+  return decode_photo (PHOTO_FILE_OF (input), 8, &image, &metadata, NULL, error);
 }
 
 FUZZ_TARGET ("jpeg", seed_jpeg, parse_jpeg, 2000);
