@@ -15,7 +15,7 @@
 /* Brings the evidence near to the number of inliers that a full matcher finds. */
 #define INLIERS_PER_MATCH 4
 /* With this much evidence expected from the leading features, matching the rest would change no decision. */
-#define SETTLED_EVIDENCE 100
+#define SETTLED_EVIDENCE 64
 /* A feature that moves less than this, as a share of the longer side, has stood still. */
 #define STILL_DISTANCE 0.002f
 #define COVER_CELLS 6

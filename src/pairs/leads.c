@@ -12,7 +12,7 @@
 #define VALLEY 0.5f
 /* The weight of the index's score beside a check's evidence. It decides among pairs that show next to none.
  */
-#define VOTE_WEIGHT 0.125
+#define VOTE_WEIGHT 0.25
 
 static gboolean
 lead_is_better (const Lead *a, const Lead *b)
