@@ -7,9 +7,6 @@
 #define NEIGHBOURHOOD 0.35f
 /* Matches nearer than this see the same pixels, and do not confirm each other. */
 #define SAME_SPOT 0.01f
-/* How far a neighbour may lie from where it is expected, as a share of its distance. More allows steeper
- * views, and more chance agreement. */
-#define SHIFT_TOLERANCE 0.3f
 /* How far two matches' turns may differ, as a share of their mean. */
 #define TURN_TOLERANCE 0.4f
 
@@ -23,7 +20,7 @@ squared (VecF32 x, VecF32 y)
 
 /* Each lane follows one match through all the others, in order. */
 static void
-agree (const MatchArrays *shared, size_t count)
+agree (const MatchArrays *shared, size_t count, float tolerance)
 {
   const MatchArrays m = *shared;
 
@@ -42,8 +39,7 @@ agree (const MatchArrays *shared, size_t count)
           VecF32 twist = squared (turn_x - m.turn_x[j], turn_y - m.turn_y[j]);
           VecF32 to_apart = squared (to_dx, to_dy), apart = real_min (squared (dx, dy), to_apart);
           VecI32 distinct = apart > SQUARE (SAME_SPOT);
-          VecI32 agrees = distinct & (apart < SQUARE (NEIGHBOURHOOD))
-                          & (miss < to_apart * SQUARE (SHIFT_TOLERANCE))
+          VecI32 agrees = distinct & (apart < SQUARE (NEIGHBOURHOOD)) & (miss < to_apart * SQUARE (tolerance))
                           & (twist < squared (mean_x, mean_y) * SQUARE (TURN_TOLERANCE));
 
           support += (VecF32) (agrees & (VecI32) f32_splat (m.weight[j]));

@@ -20,7 +20,8 @@ typedef struct
 
 typedef struct
 {
-  void (*agree) (const MatchArrays *matches, size_t count);
+  /* `tolerance` is how far a neighbour may lie from where it is expected, as a share of its distance. */
+  void (*agree) (const MatchArrays *matches, size_t count, float tolerance);
 } AgreementKernels;
 
 DECLARE_KERNELS (AgreementKernels, agreement)

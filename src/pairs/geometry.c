@@ -2,12 +2,15 @@
 
 #include "base/top-k.h"
 #include "kernels/agreement.h"
+#include "pairs/stillness.h"
 
 #include <math.h>
 
-/* A match's weight grows from nothing to 1 between these ratios of squared distances. */
-#define DOUBTFUL_RATIO 0.9f
+/* A match's weight grows from nothing at DOUBTFUL_RATIO to 1 here. */
 #define CERTAIN_RATIO 0.45f
+/* More allows steeper views, and more chance agreement. Without scales and angles it is the only test. */
+#define SHIFT_TOLERANCE 0.3f
+#define SHAPELESS_TOLERANCE 0.1f
 /* The support at which a match counts half. More is harder on chance agreement, and on small overlaps. */
 #define HALF_SUPPORT 5.0f
 /* What the most doubtful match is worth where its neighbours agree. */
@@ -16,81 +19,8 @@
 #define INLIERS_PER_MATCH 4
 /* With this much evidence expected from the leading features, matching the rest would change no decision. */
 #define SETTLED_EVIDENCE 64
-/* A feature that moves less than this, as a share of the longer side, has stood still. */
-#define STILL_DISTANCE 0.002f
-#define COVER_CELLS 6
 /* The matches that vote on the turn between two photos whose keypoints have none of their own. */
 #define TURN_VOTERS 24
-
-static gboolean
-is_still (const Correspondence *match)
-{
-  return fabsf (match->from->x - match->to->x) < STILL_DISTANCE
-         && fabsf (match->from->y - match->to->y) < STILL_DISTANCE;
-}
-
-static guint
-cover_cell (const Spot *spot)
-{
-  return frame_cell (spot->y, COVER_CELLS) * COVER_CELLS + frame_cell (spot->x, COVER_CELLS);
-}
-
-typedef enum
-{
-  STILL_LOCAL,      /* a logo, a time stamp, a drone's leg, or nothing */
-  STILL_WIDESPREAD, /* the camera stood still while something changed */
-  STILL_EVERYWHERE,
-} Stillness;
-
-static Stillness
-judge_stillness (const Matchable *first, const Matchable *second, GArray *matches, gboolean leading_only)
-{
-  guint still[COVER_CELLS * COVER_CELLS] = { 0 }, features[2][COVER_CELLS * COVER_CELLS] = { 0 };
-  guint n_still = 0, n_busy = 0, n_covered = 0, n_changed = 0;
-
-  for (guint i = 0; i < matches->len; i++)
-    if (is_still (&g_array_index (matches, Correspondence, i)))
-      {
-        still[cover_cell (g_array_index (matches, Correspondence, i).from)]++;
-        n_still++;
-      }
-  if (n_still < 8)
-    return STILL_LOCAL;
-
-  for (guint side = 0; side < 2; side++)
-    for (guint f = 0; f < 2; f++)
-      {
-        const Family *family = &(side == 0 ? first : second)->families[f];
-
-        for (guint i = 0; i < (leading_only ? family->n_leading : family->count); i++)
-          features[side][cover_cell (&family->spots[i])]++;
-      }
-  for (guint cell = 0; cell < G_N_ELEMENTS (still); cell++)
-    {
-      guint most = MAX (features[0][cell], features[1][cell]);
-
-      n_busy += most >= 4;
-      n_covered += still[cell] >= 2;
-      n_changed += most >= 12 && still[cell] * 8 < most;
-    }
-
-  guint most = MAX (matchable_count (first, leading_only), matchable_count (second, leading_only));
-  if (n_changed <= n_busy / 20 && n_still * 3 >= most && n_still * 5 >= matches->len * 4)
-    return STILL_EVERYWHERE;
-  return n_covered * 2 > n_busy ? STILL_WIDESPREAD : STILL_LOCAL;
-}
-
-static void
-drop_still (GArray *matches)
-{
-  Correspondence *all = (Correspondence *) matches->data;
-  guint kept = 0;
-
-  for (guint i = 0; i < matches->len; i++)
-    if (!is_still (&all[i]))
-      all[kept++] = all[i];
-  g_array_set_size (matches, kept);
-}
 
 /* The complex number that takes one vector to another. */
 static void
@@ -172,7 +102,7 @@ weigh_agreement (GArray *matches, gboolean has_shapes, GArray *agreeing)
     }
   if (!has_shapes)
     share_common_turn (&m, matches->len);
-  agreement_kernels ()->agree (&m, matches->len);
+  agreement_kernels ()->agree (&m, matches->len, has_shapes ? SHIFT_TOLERANCE : SHAPELESS_TOLERANCE);
 
   for (guint i = 0; i < matches->len; i++)
     {
@@ -187,11 +117,9 @@ weigh_agreement (GArray *matches, gboolean has_shapes, GArray *agreeing)
 static Verdict
 judge (const Matchable *first, const Matchable *second, gboolean leading_only, GArray *agreeing)
 {
-  g_autoptr (GArray) matches = matchable_match (first, second, leading_only, DOUBTFUL_RATIO);
-  Stillness stillness = judge_stillness (first, second, matches, leading_only);
+  g_autoptr (GArray) matches = matchable_match (first, second, leading_only);
+  Stillness stillness = stillness_filter (first, second, leading_only, matches);
 
-  if (stillness == STILL_LOCAL)
-    drop_still (matches);
   return (Verdict){ weigh_agreement (matches, first->has_shapes && second->has_shapes, agreeing),
                     stillness == STILL_EVERYWHERE };
 }
@@ -216,17 +144,4 @@ geometry_judge (const Matchable *first, const Matchable *second, GArray *agreein
         return verdict;
     }
   return judge (first, second, FALSE, agreeing);
-}
-
-void
-geometry_find_still (const Matchable *first, const Matchable *second, FrameMask *still)
-{
-  g_autoptr (GArray) matches = matchable_match (first, second, FALSE, DOUBTFUL_RATIO);
-
-  if (judge_stillness (first, second, matches, FALSE) == STILL_EVERYWHERE)
-    return;
-  for (const Correspondence *match = (Correspondence *) matches->data;
-       match < (Correspondence *) matches->data + matches->len; match++)
-    if (is_still (match))
-      still->rows[frame_cell (match->from->y, FRAME_CELLS)] |= 1u << frame_cell (match->from->x, FRAME_CELLS);
 }

@@ -12,5 +12,3 @@ typedef struct
 
 /* `agreeing`, unless it is NULL, receives the matches behind the verdict as Correspondence. */
 Verdict geometry_judge (const Matchable *first, const Matchable *second, GArray *agreeing);
-/* Sets the cells that hold a distinct feature at the same place in both, unless they are near-copies. */
-void geometry_find_still (const Matchable *first, const Matchable *second, FrameMask *still);

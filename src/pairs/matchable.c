@@ -4,6 +4,7 @@
 
 /* Matching takes quadratic time, and past this more features tell little more. */
 #define MOST_FEATURES 2048
+#define LEAST_SIDE 1e-4f
 #define LEADING_FEATURES 640
 
 static gpointer
@@ -73,6 +74,8 @@ matchable_new (const Sketcher *sketcher, const FeatureSet *set, const FrameMask 
     counts[set->keypoints[i].dark != 0] += !is_masked (mask, &set->keypoints[i]);
 
   Matchable *matchable = allocate (counts);
+  matchable->width = MAX (set->width, LEAST_SIDE);
+  matchable->height = MAX (set->height, LEAST_SIDE);
   matchable->has_shapes = count > 0 && set->keypoints[0].scale > 0;
   sketcher_apply (sketcher, set, count, 1, sketches);
   for (gsize i = 0; i < count; i++)
@@ -97,12 +100,6 @@ matchable_free (Matchable *matchable)
   g_aligned_free (matchable);
 }
 
-static guint
-family_count (const Family *family, gboolean leading_only)
-{
-  return leading_only ? family->n_leading : family->count;
-}
-
 guint
 matchable_count (const Matchable *matchable, gboolean leading_only)
 {
@@ -111,7 +108,7 @@ matchable_count (const Matchable *matchable, gboolean leading_only)
 }
 
 GArray *
-matchable_match (const Matchable *first, const Matchable *second, gboolean leading_only, float max_ratio)
+matchable_match (const Matchable *first, const Matchable *second, gboolean leading_only)
 {
   GArray *found = g_array_sized_new (FALSE, FALSE, sizeof (Correspondence), 512);
   Nearest nearest[MOST_FEATURES];
@@ -133,7 +130,7 @@ matchable_match (const Matchable *first, const Matchable *second, gboolean leadi
           float next = (float) (from->half_norms[i] - nearest[i].second_closeness + 2);
 
           if ((column_best[nearest[i].column] == nearest[i].closeness - from->half_norms[i])
-              & (best < max_ratio * next))
+              & (best < DOUBTFUL_RATIO * next))
             {
               Correspondence match = { &from->spots[i], &to->spots[nearest[i].column], best / next };
 

@@ -30,10 +30,14 @@ typedef struct
 
 typedef struct
 {
-  gsize size;          /* in bytes */
+  gsize size; /* in bytes */
+  float width, height;
   gboolean has_shapes; /* whether its keypoints have scales and angles */
   Family families[2];
 } Matchable;
+
+/* A match whose ratio is this or more tells nothing. */
+#define DOUBTFUL_RATIO 0.9f
 
 typedef struct
 {
@@ -46,11 +50,16 @@ Matchable *matchable_new (const Sketcher *sketcher, const FeatureSet *set, const
 void matchable_free (Matchable *matchable);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Matchable, matchable_free)
 
+static inline guint
+family_count (const Family *family, gboolean leading_only)
+{
+  return leading_only ? family->n_leading : family->count;
+}
+
 guint matchable_count (const Matchable *matchable, gboolean leading_only);
-/* The features that are each other's nearest, with a ratio below `max_ratio`, as a GArray of Correspondence.
+/* The features that are each other's nearest, and not doubtful, as a GArray of Correspondence.
  */
-GArray *matchable_match (const Matchable *first, const Matchable *second, gboolean leading_only,
-                         float max_ratio);
+GArray *matchable_match (const Matchable *first, const Matchable *second, gboolean leading_only);
 
 static inline guint
 frame_cell (float length, guint cells)

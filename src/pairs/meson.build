@@ -15,6 +15,7 @@ pairs_dep = declare_dependency(
     'ranking.c',
     'rounds.c',
     'selection.c',
+    'stillness.c',
     'stored-candidates.c',
     'stored-checks.c',
     'verify.c',

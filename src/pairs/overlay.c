@@ -1,9 +1,11 @@
 #include "pairs/overlay.h"
 
-#include "pairs/geometry.h"
+#include "pairs/stillness.h"
 
 /* Pairs of photos from far apart in the collection, which share little else. */
-#define MOST_TRIALS 10
+#define MOST_TRIALS 12
+/* The two lie one part in this many of the collection apart, so that most are from the same camera. */
+#define TRIAL_STRIDE 7
 /* In how many of them a cell must stand still. */
 #define LEAST_SIGHTINGS 3
 /* If fewer than one feature in this many would be left, it is the camera that stands still. */
@@ -18,21 +20,41 @@ typedef struct
   guint16 features[MOST_TRIALS][FRAME_CELLS][FRAME_CELLS];
 } Search;
 
+/* Near-copies say nothing. */
+static void
+mark_still (const Matchable *first, const Matchable *second, FrameMask *still)
+{
+  g_autoptr (GArray) matches = matchable_match (first, second, FALSE);
+  FrameMask found = { 0 };
+
+  for (guint i = 0; i < matches->len; i++)
+    {
+      const Correspondence *match = &g_array_index (matches, Correspondence, i);
+
+      if (stillness_is_in_place (match))
+        found.rows[frame_cell (match->from->y, FRAME_CELLS)] |= 1u
+                                                                << frame_cell (match->from->x, FRAME_CELLS);
+    }
+  if (stillness_filter (first, second, FALSE, matches) != STILL_EVERYWHERE)
+    *still = found;
+}
+
 static gboolean
 run_trial (gsize trial, guint worker, gpointer data, GError **error)
 {
   Search *search = data;
-  guint half = search->sets->count / 2, position = (guint) (trial * half / search->n_trials);
+  guint count = search->sets->count, position = (guint) (trial * count / search->n_trials);
+  guint partner = (position + 1 + count / TRIAL_STRIDE) % count;
   g_autoptr (FeatureSet) one = sketcher_load (search->sketcher, search->sets, position, error);
   g_autoptr (FeatureSet) other =
-      one != NULL ? sketcher_load (search->sketcher, search->sets, position + half, error) : NULL;
+      one != NULL ? sketcher_load (search->sketcher, search->sets, partner, error) : NULL;
 
   if (other == NULL)
     return FALSE;
 
   g_autoptr (Matchable) first = matchable_new (search->sketcher, one, &(FrameMask){ 0 });
   g_autoptr (Matchable) second = matchable_new (search->sketcher, other, &(FrameMask){ 0 });
-  geometry_find_still (first, second, &search->still[trial]);
+  mark_still (first, second, &search->still[trial]);
   for (const Keypoint *point = one->keypoints; point < one->keypoints + one->count; point++)
     search->features[trial][frame_cell (point->y, FRAME_CELLS)][frame_cell (point->x, FRAME_CELLS)]++;
   return TRUE;
