@@ -2,25 +2,25 @@
  */
 #pragma once
 
-#include <glib.h>
+#include <stdint.h>
 
 typedef struct
 {
-  guint64 state;
+  uint64_t state;
 } Random;
 
-static inline guint64
+static inline uint64_t
 random_next (Random *random)
 {
-  guint64 z = random->state += G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
+  uint64_t z = random->state += UINT64_C (0x9e3779b97f4a7c15);
 
-  z = (z ^ (z >> 30)) * G_GUINT64_CONSTANT (0xbf58476d1ce4e5b9);
-  z = (z ^ (z >> 27)) * G_GUINT64_CONSTANT (0x94d049bb133111eb);
+  z = (z ^ (z >> 30)) * UINT64_C (0xbf58476d1ce4e5b9);
+  z = (z ^ (z >> 27)) * UINT64_C (0x94d049bb133111eb);
   return z ^ (z >> 31);
 }
 
 static inline Random
-random_seeded (guint64 seed)
+random_seeded (uint64_t seed)
 {
   Random mixer = { seed };
 
@@ -28,10 +28,10 @@ random_seeded (guint64 seed)
 }
 
 /* In [0, bound). */
-static inline guint32
-random_below (Random *random, guint32 bound)
+static inline uint32_t
+random_below (Random *random, uint32_t bound)
 {
-  return (guint32) (((random_next (random) >> 32) * bound) >> 32);
+  return (uint32_t) (((random_next (random) >> 32) * bound) >> 32);
 }
 
 /* In [0, 1). */

@@ -35,3 +35,8 @@ numbered_input_dep = declare_dependency(
   link_with: static_library('numbered-input', 'numbered-input.c', dependencies: [store_dep, binary_sets_dep, support_dep]),
   dependencies: [store_dep, binary_sets_dep],
 )
+
+scene_sets_dep = declare_dependency(
+  link_with: static_library('scene-sets', 'scene-sets.c', dependencies: [scene_dep, binary_sets_dep, support_dep]),
+  dependencies: [scene_dep, binary_sets_dep],
+)

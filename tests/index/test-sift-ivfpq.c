@@ -1,0 +1,236 @@
+#include "base/error.h"
+#include "index/method.h"
+#include "scene/truth.h"
+#include "support/scene-sets.h"
+
+#define PHOTOS 36
+
+static const Method *const method = &sift_ivfpq_method;
+static const Workers two = { 2 };
+static SceneSets *survey;
+static Model *model;
+
+static Model *
+model_of (HeldSets sets)
+{
+  g_autoptr (GBytes) stored = method->train (&sets.source, &two, NULL);
+  g_autoptr (GBytes) alone = method->train (&sets.source, &(Workers){ 1 }, NULL);
+
+  g_assert_true (g_bytes_equal (stored, alone));
+  return method->model_open (stored, NULL);
+}
+
+static Reader *
+segment_of (const Model *with, HeldSets sets)
+{
+  g_autoptr (GBytes) segment = method->build_segment (with, &sets.source, &two, NULL);
+
+  return reader_new_for_bytes (segment);
+}
+
+static GPtrArray *
+ask (const Model *with, SegmentList list, HeldSets queries, QueryOptions options, guint threads,
+     GError **error)
+{
+  Searcher *searcher = method->searcher_open (with, &list, error);
+
+  if (searcher == NULL)
+    return NULL;
+
+  GPtrArray *results = method->query (searcher, &queries.source, &options, &(Workers){ threads }, error);
+  method->searcher_free (searcher);
+  return results;
+}
+
+static guint32
+id_at (GPtrArray *results, guint query, guint rank)
+{
+  g_assert_cmpuint (rank, <, ((GArray *) results->pdata[query])->len);
+  return g_array_index ((GArray *) results->pdata[query], Candidate, rank).id;
+}
+
+static void
+assert_same (const GArray *a, const GArray *b)
+{
+  g_assert_cmpmem (a->data, a->len * sizeof (Candidate), b->data, b->len * sizeof (Candidate));
+}
+
+static void
+test_the_best_candidates_overlap (void)
+{
+  HeldSets all = scene_sets_range (survey, 0, PHOTOS);
+  g_autoptr (Reader) segment = segment_of (model, all);
+  SegmentList list = { &segment, 1, survey->ids, PHOTOS };
+  g_autoptr (GPtrArray) results = ask (model, list, all, (QueryOptions){ 10 }, 3, NULL);
+
+  for (guint i = 0; i < PHOTOS; i++)
+    {
+      g_autoptr (GPtrArray) alone =
+          ask (model, list, scene_sets_range (survey, i, 1), (QueryOptions){ 10 }, 1, NULL);
+
+      assert_same (results->pdata[i], alone->pdata[0]);
+      for (guint rank = 0; rank < 2; rank++)
+        g_assert_cmpuint (scene_sets_overlap (survey, i + 1, id_at (results, i, rank)), >=,
+                          TRUTH_TRUE_STRENGTH);
+    }
+}
+
+static void
+test_segments_deletions_and_merges_change_no_answer (void)
+{
+  for (guint seed = 0; seed < 4; seed++)
+    {
+      Random random = random_seeded (seed);
+      guint cut = 1 + random_below (&random, PHOTOS - 1), n_live = 0;
+      g_autoptr (Reader) early = segment_of (model, scene_sets_range (survey, 0, cut));
+      g_autoptr (Reader) late = segment_of (model, scene_sets_range (survey, cut, PHOTOS - cut));
+      g_autoptr (GOutputStream) out = g_memory_output_stream_new_resizable ();
+      FeatureSet *kept[PHOTOS];
+      guint32 live[PHOTOS];
+
+      for (guint i = 0; i < PHOTOS; i++)
+        if (random_below (&random, 4) > 0)
+          {
+            kept[n_live] = survey->sets->pdata[i];
+            live[n_live++] = i + 1;
+          }
+
+      HeldSets sets = held_sets (kept, live, n_live);
+      SegmentList parts = { (Reader *[]){ late, early }, 2, live, n_live };
+      g_assert_true (method->merge (model, &parts, out, &two, NULL)
+                     && g_output_stream_close (out, NULL, NULL));
+
+      g_autoptr (GBytes) bytes = g_memory_output_stream_steal_as_bytes (G_MEMORY_OUTPUT_STREAM (out));
+      g_autoptr (Reader) merged = reader_new_for_bytes (bytes);
+      g_autoptr (Reader) fresh = segment_of (model, sets);
+      g_autoptr (GPtrArray) expected =
+          ask (model, (SegmentList){ &fresh, 1, live, n_live }, sets, (QueryOptions){ 50 }, 2, NULL);
+      g_autoptr (GPtrArray) before = ask (model, parts, sets, (QueryOptions){ 50 }, 2, NULL);
+      g_autoptr (GPtrArray) after =
+          ask (model, (SegmentList){ &merged, 1, live, n_live }, sets, (QueryOptions){ 50 }, 2, NULL);
+      g_assert_cmpuint (merged->size, ==, fresh->size);
+      for (guint i = 0; i < n_live; i++)
+        {
+          assert_same (before->pdata[i], expected->pdata[i]);
+          assert_same (after->pdata[i], expected->pdata[i]);
+        }
+    }
+}
+
+static void
+test_a_changed_bit_is_an_error_or_harmless (void)
+{
+  HeldSets sets = scene_sets_range (survey, 0, 3);
+  g_autoptr (Reader) whole = segment_of (model, sets);
+  g_autoptr (GPtrArray) expected =
+      ask (model, (SegmentList){ &whole, 1, survey->ids, 3 }, sets, (QueryOptions){ 5 }, 1, NULL);
+  Random random = random_seeded (1);
+  guint refused = 0;
+
+  for (guint round = 0; round < 80; round++)
+    {
+      g_autofree guint8 *data = g_malloc (whole->size);
+      gsize at = round < 20   ? round
+                 : round < 40 ? whole->size - (round - 19)
+                              : random_below (&random, whole->size);
+      g_autoptr (GError) error = NULL;
+
+      g_assert_true (reader_read (whole, 0, whole->size, data, NULL));
+      data[at] ^= 1 << random_below (&random, 8);
+
+      g_autoptr (GBytes) bytes = g_bytes_new_static (data, whole->size);
+      g_autoptr (Reader) damaged = reader_new_for_bytes (bytes);
+      g_autoptr (GPtrArray) results =
+          ask (model, (SegmentList){ &damaged, 1, survey->ids, 3 }, sets, (QueryOptions){ 5 }, 1, &error);
+      refused += g_error_matches (error, VISUAL_INDEX_ERROR, VISUAL_INDEX_ERROR_CORRUPT);
+      for (guint i = 0; results != NULL && i < 3; i++)
+        assert_same (results->pdata[i], expected->pdata[i]);
+    }
+  g_assert_cmpuint (refused, >, 70);
+}
+
+static void
+test_two_photos_and_an_empty_one_are_enough (void)
+{
+  g_autoptr (FeatureSet) empty = feature_set_new (DESCRIPTOR_BYTES, SIFT_DIMENSION, 0);
+  FeatureSet *sets[] = { empty, survey->sets->pdata[0], survey->sets->pdata[1] };
+
+  for (guint count = 1; count <= 3; count += 2)
+    {
+      HeldSets held = held_sets (sets, survey->ids, count);
+      Model *own = model_of (held);
+      g_autoptr (Reader) segment = segment_of (own, held);
+      g_autoptr (GPtrArray) results =
+          ask (own, (SegmentList){ &segment, 1, survey->ids, count }, held, (QueryOptions){ 50 }, 2, NULL);
+
+      g_assert_cmpuint (((GArray *) results->pdata[0])->len, ==, 0);
+      for (guint i = 1; i < count; i++)
+        g_assert_cmpuint (id_at (results, i, 0), ==, 4 - i);
+      method->model_free (own);
+    }
+}
+
+/* Sixty copies of photo 1, then photos 20 to 35, among which photo 2 stands. */
+static void
+test_copies_do_not_crowd_out_a_neighbour (void)
+{
+  enum
+  {
+    COUNT = 76,
+    NEIGHBOUR = 72
+  };
+  FeatureSet *sets[COUNT];
+  guint32 ids[COUNT];
+
+  for (guint i = 0; i < COUNT; i++)
+    {
+      ids[i] = i + 1;
+      sets[i] = survey->sets->pdata[i < 60 ? 0 : ids[i] == NEIGHBOUR ? 1 : i - 40];
+    }
+
+  g_autoptr (Reader) segment = segment_of (model, held_sets (sets, ids, COUNT));
+  g_autoptr (GPtrArray) results = ask (model, (SegmentList){ &segment, 1, ids, COUNT },
+                                       held_sets (sets, ids, 1), (QueryOptions){ 70 }, 1, NULL);
+  g_assert_cmpuint (id_at (results, 0, 59), ==, NEIGHBOUR);
+}
+
+static gboolean
+is_even (guint query, guint32 candidate, gpointer data)
+{
+  return candidate % 2 == 0;
+}
+
+static void
+test_a_filter_comes_before_the_top_k (void)
+{
+  g_autoptr (Reader) segment = segment_of (model, scene_sets_range (survey, 0, PHOTOS));
+  g_autoptr (GPtrArray) results =
+      ask (model, (SegmentList){ &segment, 1, survey->ids, PHOTOS }, scene_sets_range (survey, 14, 1),
+           (QueryOptions){ 6, .admits = is_even }, 1, NULL);
+
+  for (guint rank = 0; rank < 6; rank++)
+    g_assert_cmpuint (id_at (results, 0, rank) % 2, ==, 0);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  survey = scene_sets_new ((SceneOptions){ .count = PHOTOS, .seed = 3 });
+  model = model_of (scene_sets_range (survey, 0, PHOTOS));
+  g_test_add_func ("/sift-ivfpq/the-best-candidates-overlap", test_the_best_candidates_overlap);
+  g_test_add_func ("/sift-ivfpq/segments-deletions-and-merges-change-no-answer",
+                   test_segments_deletions_and_merges_change_no_answer);
+  g_test_add_func ("/sift-ivfpq/a-changed-bit-is-an-error-or-harmless",
+                   test_a_changed_bit_is_an_error_or_harmless);
+  g_test_add_func ("/sift-ivfpq/two-photos-and-an-empty-one-are-enough",
+                   test_two_photos_and_an_empty_one_are_enough);
+  g_test_add_func ("/sift-ivfpq/copies-do-not-crowd-out-a-neighbour",
+                   test_copies_do_not_crowd_out_a_neighbour);
+  g_test_add_func ("/sift-ivfpq/a-filter-comes-before-the-top-k", test_a_filter_comes_before_the_top_k);
+
+  int status = g_test_run ();
+  method->model_free (model);
+  scene_sets_free (survey);
+  return status;
+}

@@ -1,0 +1,357 @@
+/* Integer kernels are held to plain loops, and float ones to the scalar level's bytes. */
+#include "base/random.h"
+#include "kernels/agreement.h"
+#include "kernels/matching.h"
+#include "kernels/patches.h"
+#include "kernels/portable-math.h"
+#include "kernels/scale-space.h"
+#include "support/kernel-check.h"
+
+#define STRIDE 96
+#define HEIGHT 40
+#define SEEDS 12
+
+static int16_t block[OCTAVE_PLANES][HEIGHT * STRIDE];
+static int16_t scratch[SCALE_SPACE_SCRATCH (STRIDE)];
+
+static void
+fill_planes (Random *random, int width, Plane planes[OCTAVE_PLANES])
+{
+  for (int p = 0; p < OCTAVE_PLANES; p++)
+    {
+      planes[p] = (Plane){ block[p], width, HEIGHT, STRIDE };
+      for (int i = 0; i < HEIGHT * STRIDE; i++)
+        block[p][i] = (int16_t) random_below (random, 255 * PLANE_UNIT + 1);
+    }
+}
+
+static int
+clamped (int value, int count)
+{
+  return value < 0 ? 0 : value >= count ? count - 1 : value;
+}
+
+static int
+blur_at (const int16_t *line, int at, int count, ptrdiff_t step, const Blur *blur)
+{
+  int sum = 0;
+
+  for (int i = 0; i <= blur->radius; i++)
+    {
+      int mean = (line[clamped (at - i, count) * step] + line[clamped (at + i, count) * step] + 1) / 2;
+
+      sum += (mean * blur->weights[i] + 16384) >> 15;
+    }
+  return sum;
+}
+
+static void
+test_blur (SimdLevel level)
+{
+  for (int radius = 1; radius <= BLUR_MAX_RADIUS; radius++)
+    {
+      Random random = random_seeded (radius);
+      int width = 16 + (int) random_below (&random, STRIDE - 15);
+      Blur blur = { radius };
+      Plane planes[OCTAVE_PLANES];
+      int16_t line[STRIDE];
+
+      for (int i = 0; i <= radius; i++)
+        blur.weights[i] = (int16_t) random_below (&random, 32768 / (radius + 1));
+      fill_planes (&random, width, planes);
+      scale_space_kernels_for (level)->blur (&planes[0], &blur, &planes[1], scratch);
+      for (int y = 0; y < HEIGHT; y++)
+        {
+          for (int x = 0; x < width; x++)
+            line[x] = (int16_t) blur_at (block[0] + x, y, HEIGHT, STRIDE, &blur);
+          for (int x = 0; x < width; x++)
+            CHECK (block[1][y * STRIDE + x] == blur_at (line, x, width, 1, &blur));
+        }
+    }
+}
+
+static void
+test_resampling (SimdLevel level)
+{
+  const ScaleSpaceKernels *kernels = scale_space_kernels_for (level);
+  Random random = random_seeded (1);
+  uint8_t row[64];
+  Taps taps[8];
+  int16_t wide[64], mixed[32];
+
+  for (int i = 0; i < 64; i++)
+    {
+      size_t at = 2 * (size_t) (i % 8);
+
+      row[i] = i % 3 == 0 ? 255 : (uint8_t) random_next (&random);
+      taps[i / 8].first = i / 8 * 6;
+      taps[i / 8].picks[at] = (uint8_t) random_below (&random, 16);
+      taps[i / 8].picks[at + 1] = (uint8_t) random_below (&random, 16);
+      taps[i / 8].weights[at] = (uint8_t) random_below (&random, 65);
+      taps[i / 8].weights[at + 1] = 64 - taps[i / 8].weights[at];
+    }
+  kernels->resample_row (row, taps, 8, wide);
+  for (int i = 0; i < 64; i++)
+    {
+      const Taps *group = &taps[i / 8];
+      int at = 2 * (i % 8);
+
+      CHECK (wide[i]
+             == row[group->first + group->picks[at]] * group->weights[at]
+                    + row[group->first + group->picks[at + 1]] * group->weights[at + 1]);
+    }
+  kernels->mix_rows (wide, wide + 32, 8192, 32, mixed);
+  for (int i = 0; i < 32; i++)
+    CHECK (abs (2 * mixed[i] - (3 * wide[i] + wide[32 + i])) <= 1);
+}
+
+static bool
+is_extremum (int x, int y, int layer, int threshold)
+{
+  int value = block[layer + 1][y * STRIDE + x] - block[layer][y * STRIDE + x];
+
+  for (int i = 0; i < 27; i++)
+    {
+      int at = (y + i / 3 % 3 - 1) * STRIDE + x + i % 3 - 1;
+      int other = block[layer + i / 9][at] - block[layer + i / 9 - 1][at];
+
+      if (value > 0 ? other > value : other < value)
+        return false;
+    }
+  return abs (value) >= threshold;
+}
+
+static void
+test_extrema (SimdLevel level)
+{
+  Random random = random_seeded (2);
+  Plane planes[OCTAVE_PLANES];
+  Extremum found[OCTAVE_LAYERS * STRIDE];
+  size_t total = 0;
+
+  fill_planes (&random, 71, planes);
+  for (int y = 1; y < HEIGHT - 1; y++)
+    {
+      size_t count = scale_space_kernels_for (level)->find_extrema (planes, y, 25000, found, scratch),
+             next = 0;
+
+      for (int layer = 1; layer <= OCTAVE_LAYERS; layer++)
+        for (int x = 1; x < 70; x++)
+          if (is_extremum (x, y, layer, 25000))
+            {
+              CHECK (next < count && found[next].x == x && found[next].layer == layer);
+              next++;
+            }
+      CHECK (next == count);
+      total += count;
+    }
+  CHECK (total > 100);
+}
+
+static void
+test_patches (SimdLevel level)
+{
+  enum
+  {
+    COUNT = 37
+  };
+  Random random = random_seeded (3);
+  Plane planes[OCTAVE_PLANES];
+  Patch patches[COUNT];
+  float histograms[2][COUNT][ORIENTATION_BINS];
+  uint8_t descriptors[2][COUNT][PATCH_DESCRIPTOR_SIZE];
+
+  fill_planes (&random, STRIDE, planes);
+  for (int i = 0; i < COUNT; i++)
+    {
+      float x = STRIDE * random_unit (&random), y = HEIGHT * random_unit (&random),
+            angle = random_unit (&random);
+
+      patches[i] = (Patch){ i % OCTAVE_PLANES * HEIGHT * STRIDE,
+                            STRIDE,
+                            STRIDE - 1,
+                            HEIGHT - 1,
+                            x,
+                            y,
+                            2 * portable_cos (angle),
+                            2 * portable_sin (angle) };
+    }
+  for (int side = 0; side < 2; side++)
+    {
+      const PatchKernels *kernels = patch_kernels_for (side == 0 ? SIMD_SCALAR : level);
+
+      kernels->orient ((int16_t *) block, patches, COUNT, histograms[side]);
+      kernels->describe ((int16_t *) block, patches, COUNT, (uint8_t *) descriptors[side]);
+    }
+  CHECK_SAME_BYTES (histograms[0], histograms[1], sizeof histograms[0]);
+  CHECK_SAME_BYTES (descriptors[0], descriptors[1], sizeof descriptors[0]);
+  for (int i = 0; i < COUNT; i++)
+    {
+      int squares = 0;
+
+      for (int j = 0; j < PATCH_DESCRIPTOR_SIZE; j++)
+        squares += descriptors[1][i][j] * descriptors[1][i][j];
+      CHECK (abs (squares - 512 * 512) < 4000);
+    }
+}
+
+#define ROWS 23
+#define MOST_PANELS 9
+
+typedef struct
+{
+  size_t n_panels;
+  SketchRow rows[ROWS];
+  int32_t half_norms[ROWS];
+  SketchPanel panels[MOST_PANELS];
+  int32_t closeness[ROWS][MOST_PANELS * SKETCH_COLUMNS];
+} Product;
+
+/* Odd seeds give few distinct values, and so many ties; even ones give the extremes. */
+static void
+make_product (const MatchingKernels *kernels, int seed, Product *product)
+{
+  static const int8_t origin[SKETCH_SIZE];
+  Random random = random_seeded (seed);
+  int8_t sketches[ROWS + MOST_PANELS * SKETCH_COLUMNS][SKETCH_SIZE] = { 0 };
+
+  product->n_panels = 1 + seed % MOST_PANELS;
+  for (size_t i = 0; i < sizeof sketches / SKETCH_SIZE; i++)
+    for (int j = 0; j < (seed % 2 ? 3 : SKETCH_SIZE); j++)
+      sketches[i][j] = (int8_t) (((int) random_below (&random, 3) - 1) * SKETCH_LIMIT);
+  for (int r = 0; r < ROWS; r++)
+    product->half_norms[r] = kernels->raise (sketches[r], origin, &product->rows[r]);
+  for (size_t c = 0; c < product->n_panels * SKETCH_COLUMNS; c++)
+    {
+      SketchPanel *panel = &product->panels[c / SKETCH_COLUMNS];
+      const int8_t *column = sketches[ROWS + c];
+      int sum = 0, squares = 0;
+
+      for (int j = 0; j < SKETCH_SIZE; j++)
+        {
+          panel->quads[j / 4][c % SKETCH_COLUMNS][j % 4] = column[j];
+          sum += column[j];
+          squares += column[j] * column[j];
+        }
+      panel->biases[c % SKETCH_COLUMNS] = -64 * sum - squares / 2;
+      for (int r = 0; r < ROWS; r++)
+        {
+          product->closeness[r][c] = -squares / 2;
+          for (int j = 0; j < SKETCH_SIZE; j++)
+            product->closeness[r][c] += sketches[r][j] * column[j];
+        }
+    }
+}
+
+static void
+test_nearest (SimdLevel level)
+{
+  for (int seed = 0; seed < SEEDS; seed++)
+    {
+      Product p;
+      Nearest nearest[ROWS];
+      int32_t column_best[MOST_PANELS * SKETCH_COLUMNS];
+
+      make_product (matching_kernels_for (level), seed, &p);
+      matching_kernels_for (level)->find_nearest (p.rows, p.half_norms, ROWS, p.panels, p.n_panels, nearest,
+                                                  column_best);
+      for (int r = 0; r < ROWS; r++)
+        {
+          Nearest expected = { 0, INT32_MIN, INT32_MIN };
+
+          for (int c = 0; c < (int) p.n_panels * SKETCH_COLUMNS; c++)
+            if (p.closeness[r][c] > expected.closeness)
+              expected = (Nearest){ c, p.closeness[r][c], expected.closeness };
+            else if (p.closeness[r][c] > expected.second_closeness)
+              expected.second_closeness = p.closeness[r][c];
+          CHECK_SAME_BYTES (&nearest[r], &expected, sizeof expected);
+        }
+      for (size_t c = 0; c < p.n_panels * SKETCH_COLUMNS; c++)
+        {
+          int32_t best = INT32_MIN;
+
+          for (int r = 0; r < ROWS; r++)
+            best = p.closeness[r][c] - p.half_norms[r] > best ? p.closeness[r][c] - p.half_norms[r] : best;
+          CHECK (column_best[c] == best);
+        }
+    }
+}
+
+static void
+test_hits (SimdLevel level)
+{
+  for (int seed = 0; seed < SEEDS; seed++)
+    {
+      Product p;
+      Hit memory[HIT_ROWS][MOST_PANELS * SKETCH_COLUMNS], *hits[HIT_ROWS];
+      const SketchRow *rows[HIT_ROWS];
+      int32_t floors[HIT_ROWS];
+      size_t counts[HIT_ROWS];
+
+      make_product (matching_kernels_for (level), seed, &p);
+      for (int r = 0; r < HIT_ROWS; r++)
+        {
+          rows[r] = &p.rows[r];
+          hits[r] = memory[r];
+          floors[r] = p.closeness[r][r];
+        }
+      matching_kernels_for (level)->find_hits (rows, floors, p.panels, p.n_panels, hits, counts);
+      for (int r = 0; r < HIT_ROWS; r++)
+        {
+          size_t next = 0;
+
+          for (size_t c = 0; c < p.n_panels * SKETCH_COLUMNS; c++)
+            if (p.closeness[r][c] > floors[r])
+              {
+                CHECK (next < counts[r] && hits[r][next].column == c
+                       && hits[r][next].closeness == p.closeness[r][c]);
+                next++;
+              }
+          CHECK (next == counts[r]);
+        }
+    }
+}
+
+static void
+test_rounding (SimdLevel level)
+{
+  float rows[3][SKETCH_SIZE] = { { 3, -4 }, { -1 } };
+
+  matching_kernels_for (level)->round_to_norm ((float *) rows, 3, 70);
+  CHECK (rows[0][0] == 42 && rows[0][1] == -56 && rows[0][2] == 0);
+  CHECK (rows[1][0] == -SKETCH_LIMIT && rows[2][0] == 0);
+}
+
+/* Twenty matches of one quarter turn in a row, one that goes elsewhere, and one on the first's spot. */
+static void
+test_agreement (SimdLevel level)
+{
+  float a[9][2 * AGREEMENT_ALIGN] = { 0 };
+  MatchArrays m = { a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8] };
+
+  for (int i = 0; i < 22; i++)
+    {
+      m.x[i] = m.to_y[i] = (float) (i % 21) * 0.015f;
+      m.to_x[i] = i == 20 ? 0.5f : 0;
+      m.turn_y[i] = 1;
+      m.weight[i] = 0.5f;
+    }
+  agreement_kernels_for (level)->agree (&m, 22, 0.3f);
+  CHECK (m.support[0] == 9.5f && m.crowd[0] == 2);
+  CHECK (m.support[19] == 10 && m.crowd[19] == 1);
+  CHECK (m.support[20] == 0);
+}
+
+int
+main (void)
+{
+  check_each_level ("blur-repeats-edges", test_blur);
+  check_each_level ("resampling-blends", test_resampling);
+  check_each_level ("extrema-beat-all-neighbours", test_extrema);
+  check_each_level ("patches-are-the-same-bytes", test_patches);
+  check_each_level ("nearest-ties-go-to-the-lowest", test_nearest);
+  check_each_level ("hits-are-above-the-floor", test_hits);
+  check_each_level ("rounding-keeps-the-limit", test_rounding);
+  check_each_level ("agreement-counts-distinct-spots", test_agreement);
+  return check_finish ();
+}

@@ -1,0 +1,363 @@
+/* The planner, against made-up overlaps that stand in for the index and the check. */
+#include "base/random.h"
+#include "base/top-k.h"
+#include "pairs/planner.h"
+
+#include <math.h>
+
+#define MOST 200
+#define NEAR_COPY 5000
+
+/* Photo i has the feature set i + 1, unless a test says otherwise. Overlaps go by set, counted from 0. */
+typedef struct
+{
+  guint count;
+  PhotoInfo photos[MOST];
+  char names[MOST][32];
+  guint16 evidence[MOST][MOST];
+  float votes[MOST][MOST];
+  PlanOptions options;
+
+  guint n_checks;
+  Selection *selection;
+  GArray *ranking;
+} World;
+
+static World *
+world_new (guint count, guint k)
+{
+  World *world = g_new0 (World, 1);
+
+  world->count = count;
+  world->options = (PlanOptions){ .k = k, .verify = TRUE, .lasting_scores = TRUE };
+  for (guint i = 0; i < count; i++)
+    {
+      g_snprintf (world->names[i], sizeof world->names[i], "frame%u", i);
+      world->photos[i] = (PhotoInfo){ world->names[i], i + 1, 1, NAN, NAN, NAN };
+      world->evidence[i][i] = NEAR_COPY;
+    }
+  return world;
+}
+
+static void
+world_free (World *world)
+{
+  g_clear_pointer (&world->selection, selection_free);
+  g_clear_pointer (&world->ranking, g_array_unref);
+  g_free (world);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (World, world_free)
+
+static void
+overlap (World *world, guint a, guint b, guint evidence, guint votes)
+{
+  world->evidence[a][b] = world->evidence[b][a] = evidence;
+  world->votes[a][b] = world->votes[b][a] = (float) votes;
+}
+
+/* Photos in a row, each overlapping those within `reach`. */
+static void
+strip (World *world, guint first, guint end, guint reach)
+{
+  for (guint a = first; a < end; a++)
+    for (guint b = a + 1; b < end && b <= a + reach; b++)
+      overlap (world, a, b, 1000 - 10 * (b - a), 1000 - 10 * (b - a));
+}
+
+static void
+give_candidates (const World *world, Planner *planner, guint32 set)
+{
+  Scored best[MOST];
+  TopK top = { best, MIN (MOST, planner_candidates_wanted (&world->options)) };
+  Candidate candidates[MOST];
+
+  for (guint32 other = 1; other <= world->count; other++)
+    if (other != set && world->votes[set - 1][other - 1] > 0 && planner_admits (planner, set, other))
+      top_k_offer (&top, world->votes[set - 1][other - 1], other);
+  top_k_sort (&top);
+  for (guint i = 0; i < top.count; i++)
+    candidates[i] = (Candidate){ best[i].id, 1, best[i].score };
+  planner_add_candidates (planner, set, candidates, top.count);
+}
+
+static void
+plan (World *world)
+{
+  g_autoptr (Planner) planner = planner_new (world->photos, world->count, &world->options);
+  g_autofree guint8 *seen = g_malloc0_n (MOST, MOST);
+  gsize count;
+
+  for (guint32 set = 1; set <= world->count; set++)
+    give_candidates (world, planner, set);
+  for (Check *checks; (checks = planner_next_round (planner, &count)) != NULL; world->n_checks += count)
+    for (Check *check = checks; check < checks + count; check++)
+      {
+        g_assert_cmpuint (check->a, <=, check->b);
+        g_assert_true (check == checks || check[-1].a < check->a || check[-1].b < check->b);
+        g_assert_cmpuint (seen[(check->a - 1) * MOST + check->b - 1]++, ==, 0);
+        check->evidence = world->evidence[check->a - 1][check->b - 1];
+        check->flags = check->evidence == NEAR_COPY ? CHECK_NEAR_COPY : 0;
+      }
+  g_clear_pointer (&world->selection, selection_free);
+  g_clear_pointer (&world->ranking, g_array_unref);
+  world->selection = planner_select (planner);
+  world->ranking = planner_rank (planner);
+}
+
+#define UNLISTED (-1)
+
+static int
+reason_in (GArray *pairs, guint first, guint second)
+{
+  for (guint i = 0; i < pairs->len; i++)
+    if (g_array_index (pairs, ListedPair, i).first == first
+        && g_array_index (pairs, ListedPair, i).second == second)
+      return (int) g_array_index (pairs, ListedPair, i).reason;
+  return UNLISTED;
+}
+
+#define assert_reason(world, a, b, reason)                                                                   \
+  g_assert_cmpint (reason_in ((world)->selection->pairs, a, b), ==, reason)
+
+static void
+test_each_photo_keeps_its_best_k (void)
+{
+  g_autoptr (World) world = world_new (120, 4);
+
+  strip (world, 0, 120, 50);
+  plan (world);
+  assert_reason (world, 60, 62, REASON_VERIFIED);
+  assert_reason (world, 60, 63, UNLISTED);
+  assert_reason (world, 0, 4, REASON_VERIFIED);
+  g_assert_cmpuint (world->selection->n_pieces, ==, 1);
+  g_assert_cmpuint (world->ranking->len, ==, 480);
+  g_assert_cmpuint (world->n_checks, <, 1000);
+}
+
+static void
+test_checks_go_as_deep_as_the_overlap (void)
+{
+  g_autoptr (World) world = world_new (60, 30);
+
+  strip (world, 0, 60, 14);
+  plan (world);
+  for (guint a = 0; a + 14 < 60; a++)
+    assert_reason (world, a, a + 14, REASON_VERIFIED);
+}
+
+static void
+test_pieces_are_bridged_or_named (void)
+{
+  g_autoptr (World) world = world_new (42, 2);
+
+  strip (world, 0, 12, 11);
+  strip (world, 12, 24, 11);
+  strip (world, 24, 40, 11);
+  for (guint i = 0; i < 5; i++)
+    overlap (world, i, 12 + i, 13 + i, 5 + i);
+  overlap (world, 20, 30, 2, 5);
+  overlap (world, 30, 40, 2, 5);
+  plan (world);
+
+  for (guint i = 0; i < 5; i++)
+    assert_reason (world, i, 12 + i, i < 2 ? UNLISTED : REASON_BRIDGE);
+  assert_reason (world, 20, 30, UNLISTED);
+  assert_reason (world, 30, 40, REASON_GUESS);
+  g_assert_cmpuint (world->selection->n_pieces, ==, 4);
+  g_assert_cmpuint (world->selection->piece[23], ==, 0);
+  g_assert_cmpuint (world->selection->piece[24], ==, 1);
+  g_assert_cmpuint (world->selection->piece[41], ==, 3);
+}
+
+static void
+test_copies_do_not_use_up_k (void)
+{
+  for (gboolean exact = FALSE; exact <= TRUE; exact++)
+    {
+      g_autoptr (World) world = world_new (40, 5);
+
+      strip (world, 0, 10, 2);
+      for (guint copy = 10; copy < 40; copy++)
+        {
+          world->photos[copy].set = exact ? 6 : copy + 1;
+          for (guint other = 0; other < copy; other++)
+            overlap (world, copy, other, world->evidence[5][other], world->evidence[5][other]);
+        }
+      plan (world);
+
+      g_assert_cmpuint (world->selection->pairs->len, ==, 17 + 30);
+      assert_reason (world, 5, 7, REASON_VERIFIED);
+      assert_reason (world, 5, 39, REASON_COPY);
+      g_assert_cmpuint (world->selection->copy_of[39], ==, 5);
+      g_assert_cmpint (reason_in (world->ranking, 4, 10), ==, REASON_VERIFIED);
+      g_assert_cmpint (reason_in (world->ranking, 39, 10), ==, REASON_COPY);
+    }
+}
+
+static void
+test_a_slow_pan_is_no_row_of_copies (void)
+{
+  g_autoptr (World) world = world_new (50, 3);
+
+  strip (world, 0, 50, 20);
+  for (guint i = 1; i < 50; i++)
+    overlap (world, i - 1, i, NEAR_COPY, 1000);
+  plan (world);
+  g_assert_cmpuint (world->selection->copy_of[1], ==, 0);
+  g_assert_cmpuint (world->selection->copy_of[30], ==, 30);
+  g_assert_cmpuint (world->selection->n_pieces, ==, 1);
+}
+
+static void
+test_a_loop_is_closed_past_nearer_frames (void)
+{
+  g_autoptr (World) world = world_new (150, 5);
+
+  strip (world, 0, 150, 25);
+  for (guint i = 0; i < 20; i++)
+    overlap (world, i, 130 + i, 40, 40);
+  world->options.priors = TRUE;
+  plan (world);
+  for (guint i = 0; i < 20; i++)
+    assert_reason (world, i, 130 + i, REASON_VERIFIED);
+}
+
+/* The index sees nothing here, so only a prior can find a pair. */
+static void
+test_priors_propose_what_the_index_missed (void)
+{
+  static const char *const names[] = { "a/frame10", "a/frame2", "a/frame20", "a/frame1", "a/frame30",
+                                       "b/frame2",  "b/x",      "b/y",       "b/z" };
+  static const double times[] = { NAN, NAN, NAN, NAN, NAN, 40, 10, 30, 20 };
+  g_autoptr (World) world = world_new (40, 30);
+
+  for (guint a = 0; a < 40; a++)
+    {
+      g_snprintf (world->names[a], sizeof world->names[a], "c%u/%u", a, a);
+      world->photos[a].name = a < 9 ? names[a] : world->names[a];
+      world->photos[a].time = a < 9 ? times[a] : a == 9 ? 20.1 : NAN;
+      if (a >= 10 && a != 25)
+        {
+          /* A row across the date line, with one position far off. */
+          world->photos[a].latitude = a == 39 ? 11 : 10;
+          world->photos[a].longitude = remainder (179.998 + a * 1e-4, 360);
+        }
+      for (guint b = 0; b < a; b++)
+        overlap (world, a, b, 100, 0);
+    }
+  plan (world);
+  g_assert_cmpuint (world->selection->pairs->len, ==, 0);
+
+  world->options.priors = TRUE;
+  plan (world);
+  assert_reason (world, 0, 3, REASON_VERIFIED); /* in natural order, frame2 alone lies between */
+  assert_reason (world, 2, 3, UNLISTED);
+  assert_reason (world, 5, 8, REASON_VERIFIED); /* by time */
+  assert_reason (world, 5, 6, UNLISTED);
+  assert_reason (world, 1, 5, REASON_VERIFIED); /* a rig, by name */
+  assert_reason (world, 8, 9, REASON_VERIFIED); /* and by time */
+  assert_reason (world, 18, 22, REASON_VERIFIED);
+  assert_reason (world, 18, 30, UNLISTED);
+  g_assert_cmpuint (world->ranking->len, ==, 0);
+}
+
+static void
+test_filters_come_before_the_top_k (void)
+{
+  g_autoptr (World) world = world_new (30, 2);
+  PhotoPair exclude[] = { { 11, 10 }, { 10, 9 }, { 0, 28 } }, include[] = { { 29, 0 }, { 28, 0 } };
+
+  strip (world, 0, 30, 6);
+  world->options.exclude = exclude;
+  world->options.n_exclude = G_N_ELEMENTS (exclude);
+  world->options.include = include;
+  world->options.n_include = G_N_ELEMENTS (include);
+  plan (world);
+  assert_reason (world, 10, 11, UNLISTED);
+  assert_reason (world, 8, 10, REASON_VERIFIED);
+  assert_reason (world, 10, 12, REASON_VERIFIED);
+  assert_reason (world, 0, 29, REASON_INCLUDED);
+  assert_reason (world, 0, 28, UNLISTED);
+}
+
+static World *
+random_world (guint seed)
+{
+  Random random = random_seeded (seed);
+  guint count = random_below (&random, 60);
+  World *world = world_new (count, 1 + random_below (&random, 12));
+
+  world->options.scope = seed % 3;
+  world->options.verify = seed % 4 != 0;
+  for (guint a = 0; a < count; a++)
+    {
+      world->photos[a].scan_set = random_below (&random, 3);
+      world->photos[a].latitude = world->photos[a].longitude = random_below (&random, 5);
+      if (random_below (&random, 8) == 0)
+        world->photos[a].set = 1 + random_below (&random, count);
+      for (guint b = 0; b < a; b++)
+        if (random_below (&random, 4) == 0)
+          {
+            guint evidence = random_below (&random, 60);
+
+            overlap (world, a, b, evidence == 59 ? NEAR_COPY : evidence, random_below (&random, 60));
+          }
+    }
+  return world;
+}
+
+static void
+test_priors_only_add_and_scopes_hold (void)
+{
+  for (guint seed = 0; seed < 240; seed++)
+    {
+      g_autoptr (World) plain = random_world (seed);
+      g_autoptr (World) world = random_world (seed);
+
+      world->options.priors = TRUE;
+      plan (plain);
+      plan (world);
+      for (guint i = 0; i < plain->selection->pairs->len; i++)
+        {
+          ListedPair pair = g_array_index (plain->selection->pairs, ListedPair, i);
+
+          if (pair.reason == REASON_VERIFIED || pair.reason == REASON_RANKED)
+            g_assert_cmpint (reason_in (world->selection->pairs, pair.first, pair.second), !=, UNLISTED);
+        }
+
+      g_assert_cmpuint (world->ranking->len, ==, plain->ranking->len);
+      for (guint i = 0; i < world->ranking->len; i++)
+        g_assert_cmpuint (g_array_index (world->ranking, ListedPair, i).second, ==,
+                          g_array_index (plain->ranking, ListedPair, i).second);
+
+      const ListedPair *pairs = (const ListedPair *) world->selection->pairs->data;
+      for (const ListedPair *pair = pairs; pair < pairs + world->selection->pairs->len; pair++)
+        {
+          gboolean within = world->photos[pair->first].scan_set == world->photos[pair->second].scan_set;
+
+          g_assert_cmpuint (pair->first, <, pair->second);
+          g_assert_true (pair == pairs || pair[-1].first < pair->first || pair[-1].second < pair->second);
+          g_assert_cmpint (world->options.scope, !=, within ? SCOPE_BETWEEN : SCOPE_WITHIN);
+          g_assert_true (pair->reason == REASON_GUESS
+                         || world->selection->piece[pair->first] == world->selection->piece[pair->second]);
+        }
+    }
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/planner/each-photo-keeps-its-best-k", test_each_photo_keeps_its_best_k);
+  g_test_add_func ("/planner/checks-go-as-deep-as-the-overlap", test_checks_go_as_deep_as_the_overlap);
+  g_test_add_func ("/planner/pieces-are-bridged-or-named", test_pieces_are_bridged_or_named);
+  g_test_add_func ("/planner/copies-do-not-use-up-k", test_copies_do_not_use_up_k);
+  g_test_add_func ("/planner/a-slow-pan-is-no-row-of-copies", test_a_slow_pan_is_no_row_of_copies);
+  g_test_add_func ("/planner/a-loop-is-closed-past-nearer-frames", test_a_loop_is_closed_past_nearer_frames);
+  g_test_add_func ("/planner/priors-propose-what-the-index-missed",
+                   test_priors_propose_what_the_index_missed);
+  g_test_add_func ("/planner/filters-come-before-the-top-k", test_filters_come_before_the_top_k);
+  g_test_add_func ("/planner/priors-only-add-and-scopes-hold", test_priors_only_add_and_scopes_hold);
+  return g_test_run ();
+}

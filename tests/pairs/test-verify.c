@@ -1,0 +1,197 @@
+#include "pairs/planner-private.h"
+#include "support/scene-sets.h"
+
+#include <math.h>
+
+#define PHOTOS 20
+
+static Verifier *
+verifier_of (HeldSets sets)
+{
+  g_autoptr (GBytes) stored = verifier_train (&sets.source, &(Workers){ 2 }, NULL);
+
+  return verifier_open (stored, NULL);
+}
+
+static Check
+check_two (Verifier *verifier, HeldSets sets, guint32 a, guint32 b)
+{
+  Check check = { a, b };
+
+  g_assert_true (verifier_check (verifier, &sets.source, &check, 1, &(Workers){ 1 }, NULL));
+  return check;
+}
+
+static void
+assert_checks_follow_the_truth (const SceneSets *scene)
+{
+  HeldSets sets = scene_sets_range (scene, 0, PHOTOS);
+  g_autoptr (Verifier) verifier = verifier_of (sets);
+  guint strong = 0, apart = 0;
+
+  for (guint32 a = 1; a <= PHOTOS; a++)
+    for (guint32 b = a + 1; b <= PHOTOS; b++)
+      {
+        Check check = check_two (verifier, sets, a, b);
+
+        g_assert_cmpuint (check.flags, ==, 0);
+        if (scene_sets_overlap (scene, a, b) == 0)
+          {
+            g_assert_cmpuint (check.evidence, <, FAINT_EVIDENCE);
+            apart++;
+          }
+        else if (b == a + 1)
+          {
+            g_assert_cmpuint (check.evidence, >=, PASS_EVIDENCE);
+            strong++;
+          }
+      }
+  g_assert_cmpuint (strong, ==, PHOTOS - 1);
+  g_assert_cmpuint (apart, >, 10);
+}
+
+static void
+test_only_overlaps_pass (void)
+{
+  g_autoptr (SceneSets) scene = scene_sets_new ((SceneOptions){ .count = PHOTOS, .seed = 7 });
+
+  assert_checks_follow_the_truth (scene);
+}
+
+static void
+test_an_overlay_is_no_overlap (void)
+{
+  g_autoptr (SceneSets) scene = scene_sets_new (
+      (SceneOptions){ .count = PHOTOS, .width = 320, .height = 240, .seed = 8, .overlay = TRUE });
+
+  assert_checks_follow_the_truth (scene);
+}
+
+/* Unrelated views of several shapes, with one patch stamped near the bottom right corner. */
+static void
+test_a_logo_on_photos_of_any_shape_is_no_overlap (void)
+{
+  static const guint sizes[][2] = { { 320, 240 }, { 240, 320 }, { 400, 225 }, { 260, 260 } };
+  g_autoptr (Scene) source =
+      scene_new (&(SceneOptions){ .count = 1, .width = 160, .height = 120, .seed = 99 });
+  g_auto (GreyImage) logo = scene_grey_image (source, 0);
+  g_autoptr (GPtrArray) all = g_ptr_array_new_with_free_func ((GDestroyNotify) feature_set_unref);
+
+  for (guint i = 0; i < G_N_ELEMENTS (sizes); i++)
+    {
+      g_autoptr (Scene) scene = scene_new (
+          &(SceneOptions){ .count = 1, .width = sizes[i][0], .height = sizes[i][1], .seed = 20 + i });
+      g_auto (GreyImage) image = scene_grey_image (scene, 0);
+
+      for (gsize y = 0; y < 60; y++)
+        memcpy (image.pixels + (image.height - 69 + y) * image.width - 100, logo.pixels + y * logo.width, 90);
+      g_ptr_array_add (all, sift_of (&image));
+    }
+
+  HeldSets sets = held_sets ((FeatureSet **) all->pdata, (guint32[]){ 1, 2, 3, 4 }, all->len);
+  g_autoptr (Verifier) verifier = verifier_of (sets);
+  for (guint32 a = 1; a <= all->len; a++)
+    for (guint32 b = a + 1; b <= all->len; b++)
+      g_assert_cmpuint (check_two (verifier, sets, a, b).evidence, <, FAINT_EVIDENCE);
+}
+
+static void
+test_keypoints_need_no_scale_or_angle (void)
+{
+  g_autoptr (SceneSets) scene = scene_sets_new ((SceneOptions){ .count = PHOTOS, .seed = 9 });
+
+  for (guint i = 0; i < PHOTOS; i++)
+    {
+      FeatureSet *set = scene->sets->pdata[i];
+
+      for (Keypoint *point = set->keypoints; point < set->keypoints + set->count; point++)
+        *point = (Keypoint){ point->x, point->y };
+    }
+  assert_checks_follow_the_truth (scene);
+}
+
+static void
+test_a_near_copy_is_the_same_everywhere (void)
+{
+  g_autoptr (Scene) scene =
+      scene_new (&(SceneOptions){ .count = 30, .width = 320, .height = 240, .seed = 2 });
+  g_auto (GreyImage) image = scene_grey_image (scene, 0);
+  g_auto (GreyImage) elsewhere = scene_grey_image (scene, 29);
+  g_autoptr (FeatureSet) original = sift_of (&image);
+  Random random = random_seeded (1);
+
+  for (guint i = 0; i < 320 * 240; i++)
+    image.pixels[i] = image.pixels[i] * 7 / 8 + random_below (&random, 4);
+  g_autoptr (FeatureSet) dimmed = sift_of (&image);
+
+  /* An object on a turntable: the middle changes, and the room stays. */
+  for (gsize y = 50; y < 190; y++)
+    memcpy (image.pixels + y * 320 + 90, elsewhere.pixels + y * 320 + 90, 140);
+  g_autoptr (FeatureSet) turned = sift_of (&image);
+
+  FeatureSet *all[] = { original, dimmed, turned };
+  HeldSets sets = held_sets (all, (guint32[]){ 1, 2, 3 }, 3);
+  g_autoptr (Verifier) verifier = verifier_of (sets);
+  g_assert_cmpuint (check_two (verifier, sets, 1, 1).flags, ==, CHECK_NEAR_COPY);
+  g_assert_cmpuint (check_two (verifier, sets, 1, 2).flags, ==, CHECK_NEAR_COPY);
+  g_assert_cmpuint (check_two (verifier, sets, 1, 3).flags, ==, 0);
+
+  g_autoptr (GArray) matches = verifier_match (verifier, original, dimmed);
+  guint in_place = 0;
+  for (guint i = 0; i < matches->len; i++)
+    {
+      Match match = g_array_index (matches, Match, i);
+
+      in_place += fabsf (original->keypoints[match.first].x - dimmed->keypoints[match.second].x) < 0.01f;
+    }
+  g_assert_cmpuint (in_place, >, MAX (original->count / 2, matches->len * 0.98));
+}
+
+/* More sets than the verifier keeps ready. Those a multiple of 7 apart are the same. */
+static void
+test_an_outcome_does_not_depend_on_the_other_checks (void)
+{
+  enum
+  {
+    SETS = 1300,
+    KINDS = 7,
+    CHECKS = 3000
+  };
+  g_autoptr (SceneSets) scene =
+      scene_sets_new ((SceneOptions){ .count = KINDS, .width = 96, .height = 72, .seed = 4 });
+  g_autoptr (Verifier) verifier = verifier_of (scene_sets_range (scene, 0, KINDS));
+  g_autofree Check *checks = g_new (Check, CHECKS);
+  Random random = random_seeded (1);
+  FeatureSet *all[SETS];
+  guint32 ids[SETS];
+
+  for (guint i = 0; i < SETS; i++)
+    {
+      all[i] = scene->sets->pdata[i % KINDS];
+      ids[i] = i + 1;
+    }
+  for (guint i = 0; i < CHECKS; i++)
+    checks[i] = (Check){ 1 + random_below (&random, SETS), 1 + random_below (&random, SETS) };
+
+  HeldSets sets = held_sets (all, ids, SETS);
+  g_assert_true (verifier_check (verifier, &sets.source, checks, CHECKS, &(Workers){ 3 }, NULL));
+  for (guint i = 0; i < CHECKS; i += 7)
+    g_assert_cmpuint (
+        checks[i].evidence, ==,
+        check_two (verifier, sets, 1 + (checks[i].a - 1) % KINDS, 1 + (checks[i].b - 1) % KINDS).evidence);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/verify/only-overlaps-pass", test_only_overlaps_pass);
+  g_test_add_func ("/verify/an-overlay-is-no-overlap", test_an_overlay_is_no_overlap);
+  g_test_add_func ("/verify/a-logo-on-photos-of-any-shape-is-no-overlap",
+                   test_a_logo_on_photos_of_any_shape_is_no_overlap);
+  g_test_add_func ("/verify/keypoints-need-no-scale-or-angle", test_keypoints_need_no_scale_or_angle);
+  g_test_add_func ("/verify/a-near-copy-is-the-same-everywhere", test_a_near_copy_is_the_same_everywhere);
+  g_test_add_func ("/verify/an-outcome-does-not-depend-on-the-other-checks",
+                   test_an_outcome_does_not_depend_on_the_other_checks);
+  return g_test_run ();
+}
