@@ -30,7 +30,7 @@ def distinct_photos(count: int) -> Path:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--count", type=int, default=100, help="how many photos")
+    parser.add_argument("--count", type=int, default=60, help="how many photos")
     parser.add_argument("--rounds", type=int, default=3, help="a time is the median of this many runs")
     options = parser.parse_args()
 

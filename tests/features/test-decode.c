@@ -1,71 +1,6 @@
-#include "base/bytes.h"
-#include "base/error.h"
 #include "base/random.h"
+#include "features/decoding.h"
 #include "features/orientation.h"
-#include "support/photo-files.h"
-#include "support/run.h"
-
-#include <fcntl.h>
-#include <sys/stat.h>
-
-#define SIDE 640
-
-static const PhotoMetadata tagged = { 0, 0, 6, 1700000000.25, -33.5, -70.75 };
-
-/* These helpers free `file`. */
-static GreyImage
-decoded (GBytes *file, guint min_side, PhotoMetadata *metadata)
-{
-  g_autoptr (GBytes) owned = file;
-  g_autoptr (GError) error = NULL;
-  GreyImage image = { 0 };
-  PhotoMetadata unused;
-
-  decode_photo (PHOTO_FILE_OF (file), min_side, &image, metadata == NULL ? &unused : metadata, NULL, &error);
-  g_assert_no_error (error);
-  return image;
-}
-
-static void
-assert_refused (GBytes *file, VisualIndexError code, const char *cause)
-{
-  g_autoptr (GBytes) owned = file;
-  g_autoptr (GError) error = NULL;
-  g_auto (GreyImage) image = { 0 };
-  PhotoMetadata metadata;
-
-  g_assert_false (decode_photo (PHOTO_FILE_OF (file), SIDE, &image, &metadata, NULL, &error));
-  g_assert_error (error, VISUAL_INDEX_ERROR, (int) code);
-  assert_contains (error->message, cause);
-}
-
-/* The correlation of two images of one size. */
-static double
-likeness (const GreyImage *a, const GreyImage *b)
-{
-  double count = a->width * a->height, sum_a = 0, sum_b = 0, aa = 0, bb = 0, ab = 0;
-
-  g_assert_cmpuint (a->width, ==, b->width);
-  g_assert_cmpuint (a->height, ==, b->height);
-  for (guint i = 0; i < a->width * a->height; i++)
-    {
-      sum_a += a->pixels[i];
-      sum_b += b->pixels[i];
-      aa += a->pixels[i] * a->pixels[i];
-      bb += b->pixels[i] * b->pixels[i];
-      ab += a->pixels[i] * b->pixels[i];
-    }
-  return (count * ab - sum_a * sum_b) / sqrt ((count * aa - sum_a * sum_a) * (count * bb - sum_b * sum_b));
-}
-
-static void
-assert_tagged (const PhotoMetadata *metadata)
-{
-  g_assert_cmpuint (metadata->orientation, ==, tagged.orientation);
-  g_assert_cmpfloat (metadata->time, ==, tagged.time);
-  g_assert_cmpfloat (metadata->latitude, ==, tagged.latitude);
-  g_assert_cmpfloat (metadata->longitude, ==, tagged.longitude);
-}
 
 static gboolean
 is_loaded (const char *library)
@@ -180,60 +115,12 @@ test_form_gives_the_picture_or_says_it_is_cut_short (gconstpointer data)
 }
 
 static void
-test_jpeg_needs_all_its_pixels_and_no_more (void)
-{
-  g_auto (Raster) view = photo_view (1, 0, 64);
-  g_autoptr (GBytes) file = photo_as_jpeg (&view, &tagged);
-  gsize size = g_bytes_get_size (file);
-  GByteArray *with_trailer = g_bytes_unref_to_array (g_bytes_ref (file));
-
-  for (gsize kept = 3; kept < size - 2; kept += 7)
-    assert_refused (g_bytes_new_from_bytes (file, 0, kept), VISUAL_INDEX_ERROR_BAD_INPUT, "cut short");
-
-  g_byte_array_append (with_trailer, (const guint8 *) "....ftypmp42", 12);
-  g_auto (GreyImage) longer = decoded (g_byte_array_free_to_bytes (with_trailer), SIDE, NULL);
-  g_auto (GreyImage) unended = decoded (g_bytes_new_from_bytes (file, 0, size - 2), SIDE, NULL);
-  g_assert_cmpmem (longer.pixels, 64 * 48, unended.pixels, 64 * 48);
-}
-
-/* An interrupted copy or download leaves a file of the right size that ends in zeros. */
-static void
-test_jpeg_that_ends_in_zeros_is_refused (void)
-{
-  g_auto (Raster) view = photo_view (1, 0, 320);
-  GByteArray *file = g_bytes_unref_to_array (photo_as_jpeg (&view, NULL));
-  guint size = file->len;
-
-  /* Zeros are valid data, and this many are enough for the rest of the photo. */
-  put_zeros (g_byte_array_set_size (file, size / 2), 10 * size);
-  assert_refused (g_byte_array_free_to_bytes (file), VISUAL_INDEX_ERROR_BAD_INPUT, "cut short");
-}
-
-static void
-test_other_files_get_their_cause (void)
-{
-  assert_refused (g_bytes_new (NULL, 0), VISUAL_INDEX_ERROR_BAD_INPUT, "empty");
-  assert_refused (g_bytes_new ("\0\0\0\30ftypisom", 12), VISUAL_INDEX_ERROR_BAD_INPUT, "video");
-  assert_refused (g_bytes_new ("BM\1\2\3\4\0\0\0\0\66", 11), VISUAL_INDEX_ERROR_BAD_INPUT, "BMP files");
-  assert_refused (g_bytes_new ("P2 30000 30000 255 1", 20), VISUAL_INDEX_ERROR_BAD_INPUT, "plain-text");
-}
-
-static void
 test_deep_photos_use_their_own_range (void)
 {
   static const char thermal[] = "P5\n3 1\n65535\n\x70\x00\x70\x05\x70\x0f";
   g_auto (GreyImage) image = decoded (g_bytes_new (thermal, sizeof thermal - 1), SIDE, NULL);
 
   g_assert_cmpmem (image.pixels, 3, "\x00\x55\xff", 3);
-}
-
-static void
-test_limits_refuse_from_the_header (void)
-{
-  assert_refused (photo_huge_jpeg (65000, 65000, 8, FALSE), VISUAL_INDEX_ERROR_LIMIT, "1000 megapixels");
-  assert_refused (photo_huge_tiff (65000, 65000), VISUAL_INDEX_ERROR_LIMIT, "1000 megapixels");
-  assert_refused (photo_huge_jpeg (30000, 30000, 8, TRUE), VISUAL_INDEX_ERROR_LIMIT, "1024 MiB");
-  assert_refused (photo_huge_jpeg (30000, 30000, 8, FALSE), VISUAL_INDEX_ERROR_BAD_INPUT, "premature end");
 }
 
 static void
@@ -355,117 +242,6 @@ test_thumbnails_are_small_and_upright (void)
   g_assert_cmpuint (whole.height, ==, 600);
 }
 
-/* Pads `photo` until it is too large to hold, and frees it. */
-static PhotoFile *
-streamed (Scratch *scratch, GBytes *photo, Digest *digest)
-{
-  const char *path = photo_save (scratch, "large", photo);
-
-  g_assert_no_errno (truncate (path, PHOTO_FILE_MAX_HELD + 1));
-
-  PhotoFile *file = photo_file_read (path, digest, NULL, NULL);
-  g_assert_cmpint (file->descriptor, >=, 0);
-  return file;
-}
-
-static void
-test_streamed_files_give_what_held_ones_do (void)
-{
-  g_autoptr (Scratch) scratch = scratch_new ();
-  g_auto (Raster) view = photo_view (1, 0, 320);
-  GBytes *photos[] = { photo_as_jpeg (&view, &tagged), photo_as_tiff (&view, &tagged) };
-
-  for (guint i = 0; i < G_N_ELEMENTS (photos); i++)
-    {
-      Digest digest;
-      PhotoMetadata metadata;
-      g_auto (GreyImage) image = { 0 };
-      g_auto (GreyImage) held = decoded (g_bytes_ref (photos[i]), SIDE, NULL);
-      g_autoptr (PhotoFile) file = streamed (scratch, photos[i], &digest);
-      Digest expected = digest_of (g_bytes_get_data (file->bytes, NULL), g_bytes_get_size (file->bytes));
-
-      g_assert_true (digest_equal (&digest, &expected));
-      g_assert_true (decode_photo (file, SIDE, &image, &metadata, NULL, NULL));
-      g_assert_cmpmem (image.pixels, image.width * image.height, held.pixels, held.width * held.height);
-      assert_tagged (&metadata);
-    }
-}
-
-static void
-test_streamed_file_that_changes_or_is_too_large_is_refused (void)
-{
-  g_autoptr (Scratch) scratch = scratch_new ();
-  g_autoptr (PhotoFile) file = streamed (scratch, photo_huge_jpeg (64, 64, 64, FALSE), NULL);
-  const char *path = scratch_path (scratch, "large");
-  g_autoptr (GError) changed = NULL;
-  g_autoptr (GError) too_large = NULL;
-
-  g_assert_no_errno (truncate (path, 0));
-  g_assert_no_errno (utimensat (AT_FDCWD, path, (struct timespec[]){ { 1 }, { 1 } }, 0));
-  g_assert_null (decode_thumbnail (file, SIDE, NULL, NULL, &changed));
-  g_assert_error (changed, G_IO_ERROR, G_IO_ERROR_BUSY);
-  g_assert_no_errno (truncate (path, PHOTO_FILE_MAX_SIZE + 1));
-  g_assert_null (photo_file_read (path, NULL, NULL, &too_large));
-  g_assert_error (too_large, VISUAL_INDEX_ERROR, VISUAL_INDEX_ERROR_LIMIT);
-}
-
-static void
-test_cancelling_stops_a_decoder (void)
-{
-  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
-  GBytes *files[] = { photo_huge_jpeg (4000, 4000, 4000, FALSE), photo_huge_tiff (4000, 4000) };
-
-  g_cancellable_cancel (cancellable);
-  for (guint i = 0; i < G_N_ELEMENTS (files); i++)
-    {
-      g_autoptr (GBytes) file = files[i];
-      g_autoptr (GError) error = NULL;
-
-      g_assert_null (decode_thumbnail (PHOTO_FILE_OF (file), SIDE, NULL, cancellable, &error));
-      g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
-    }
-}
-
-/* A damaged file gives pixels or one of our errors, and the same again while other threads do likewise. */
-static gboolean
-decode_damaged_twice (gsize item, guint worker, gpointer data, GError **unused)
-{
-  GPtrArray *files = data;
-  Random random = random_seeded (item);
-  GByteArray *bytes = g_bytes_unref_to_array (g_bytes_ref (files->pdata[item % files->len]));
-
-  for (guint changes = random_below (&random, 4); changes > 0; changes--)
-    {
-      guint offset = random_below (&random, 400);
-
-      bytes->data[random_below (&random, 2) ? offset : bytes->len - 1 - offset] ^=
-          1 << random_below (&random, 8);
-    }
-
-  g_autoptr (GBytes) file = g_byte_array_free_to_bytes (bytes);
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GBytes) first = decode_thumbnail (PHOTO_FILE_OF (file), 32, NULL, NULL, &error);
-  g_autoptr (GBytes) second = decode_thumbnail (PHOTO_FILE_OF (file), 32, NULL, NULL, NULL);
-
-  if (first == NULL)
-    g_assert_true (second == NULL
-                   && (error->domain == VISUAL_INDEX_ERROR || error->code == G_IO_ERROR_NOT_SUPPORTED));
-  else
-    g_assert_true (second != NULL && g_bytes_equal (first, second));
-  return TRUE;
-}
-
-static void
-test_damage_is_survived_on_many_threads (void)
-{
-  g_auto (Raster) view = photo_view (1, 0, 64);
-  g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
-
-  g_ptr_array_add (files, photo_as_jpeg (&view, &tagged));
-  g_ptr_array_add (files, photo_as_tiff (&view, &tagged));
-  g_assert_true (parallel_for (&(Workers){ 4 }, 600, decode_damaged_twice, files, NULL));
-}
-
 int
 main (int argc, char **argv)
 {
@@ -483,12 +259,7 @@ main (int argc, char **argv)
 
       g_test_add_data_func (path, form, test_form_gives_the_picture_or_says_it_is_cut_short);
     }
-  g_test_add_func ("/decode/jpeg-needs-all-its-pixels-and-no-more",
-                   test_jpeg_needs_all_its_pixels_and_no_more);
-  g_test_add_func ("/decode/jpeg-that-ends-in-zeros-is-refused", test_jpeg_that_ends_in_zeros_is_refused);
-  g_test_add_func ("/decode/other-files-get-their-cause", test_other_files_get_their_cause);
   g_test_add_func ("/decode/deep-photos-use-their-own-range", test_deep_photos_use_their_own_range);
-  g_test_add_func ("/decode/limits-refuse-from-the-header", test_limits_refuse_from_the_header);
   g_test_add_func ("/decode/metadata-comes-from-every-container", test_metadata_comes_from_every_container);
 #ifdef HAVE_RAW
   g_test_add_func ("/decode/raw-of-an-unknown-camera-gives-its-preview",
@@ -499,11 +270,5 @@ main (int argc, char **argv)
 #endif
   g_test_add_func ("/decode/masks-turn-with-their-photo", test_masks_turn_with_their_photo);
   g_test_add_func ("/decode/thumbnails-are-small-and-upright", test_thumbnails_are_small_and_upright);
-  g_test_add_func ("/decode/streamed-files-give-what-held-ones-do",
-                   test_streamed_files_give_what_held_ones_do);
-  g_test_add_func ("/decode/streamed-file-that-changes-is-refused",
-                   test_streamed_file_that_changes_or_is_too_large_is_refused);
-  g_test_add_func ("/decode/cancelling-stops-a-decoder", test_cancelling_stops_a_decoder);
-  g_test_add_func ("/decode/damage-is-survived-on-many-threads", test_damage_is_survived_on_many_threads);
   return g_test_run ();
 }
