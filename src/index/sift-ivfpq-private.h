@@ -31,8 +31,9 @@ struct Searcher
   GPtrArray *segments; /* of ListSegment */
 };
 
-/* The sketches of a set's voting features, to be freed by the caller. */
+/* The sketches of a set's voting features, to be freed by the caller; also as `bytes`, unless that is NULL.
+ */
 float *sift_ivfpq_sketch (const Model *model, SetSource *sets, guint position, Vectors *sketches,
-                          GError **error);
+                          gint8 *bytes, GError **error);
 GPtrArray *sift_ivfpq_query (Searcher *searcher, SetSource *queries, const QueryOptions *options,
                              const Workers *workers, GError **error);

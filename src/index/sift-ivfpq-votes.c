@@ -80,20 +80,19 @@ probe (const Job *job, guint position, Group *group, gsize first, GError **error
   const Coarse *coarse = job->searcher->model->codebooks->coarse;
   guint wanted = MIN (PROBES, coarse->n_lists);
   Vectors sketches;
-  g_autofree float *values =
-      sift_ivfpq_sketch (job->searcher->model, job->queries, position, &sketches, error);
+  g_autofree float *values = sift_ivfpq_sketch (job->searcher->model, job->queries, position, &sketches,
+                                                (gint8 *) (group->sketches + first), error);
   g_autofree guint32 *lists = g_new (guint32, (gsize) VOTING_FEATURES * PROBES);
   g_autofree float *distances = g_new (float, (gsize) VOTING_FEATURES *PROBES);
 
   if (values == NULL)
     return FALSE;
   coarse_search (coarse, sketches, wanted, lists, distances);
-  sketch_to_bytes (values, sketches.count * SKETCH_SIZE, group->sketches[first]);
   memset (group->probes + first * PROBES, 0xff, (gsize) VOTING_FEATURES * PROBES * sizeof (guint32));
   for (gsize i = 0; i < sketches.count; i++)
     {
       memcpy (group->probes + (first + i) * PROBES, lists + i * wanted, wanted * sizeof (guint32));
-      group->reaches[first + i] = CLAMP (distances[i * wanted] * (REACH / 2), 1, 1 << 16);
+      group->reaches[first + i] = CLAMP (distances[i * wanted] * (REACH / 2), 1, -EMPTY_BIAS);
     }
   return TRUE;
 }

@@ -120,7 +120,8 @@ model_open (GBytes *stored, GError **error)
 }
 
 float *
-sift_ivfpq_sketch (const Model *model, SetSource *sets, guint position, Vectors *sketches, GError **error)
+sift_ivfpq_sketch (const Model *model, SetSource *sets, guint position, Vectors *sketches, gint8 *bytes,
+                   GError **error)
 {
   g_autoptr (FeatureSet) set = sketcher_load (model->sketcher, sets, position, error);
 
@@ -129,7 +130,7 @@ sift_ivfpq_sketch (const Model *model, SetSource *sets, guint position, Vectors 
 
   guint count = MIN (set->count, VOTING_FEATURES);
   float *values = g_new (float, (gsize) MAX (count, 1) * SKETCH_SIZE);
-  sketcher_apply (model->sketcher, set, count, 1, values);
+  sketcher_apply (model->sketcher, set, count, 1, values, bytes);
   *sketches = (Vectors){ values, count, SKETCH_SIZE };
   return values;
 }
@@ -155,7 +156,8 @@ encode_set (gsize item, guint worker, gpointer data, GError **error)
   const Codebooks *codebooks = encoding->model->codebooks;
   EncodedSet *encoded = &encoding->encoded[item];
   Vectors sketches;
-  g_autofree float *values = sift_ivfpq_sketch (encoding->model, encoding->sets, item, &sketches, error);
+  g_autofree float *values =
+      sift_ivfpq_sketch (encoding->model, encoding->sets, item, &sketches, NULL, error);
 
   if (values == NULL)
     return FALSE;

@@ -9,8 +9,6 @@
 #define PCA_SAMPLES 8192
 /* Loading a set costs more than using this many of its features, so small samples come from few sets. */
 #define LEAST_PER_SET 64
-/* Longer sketches round more finely, but more of their numbers meet the limit. */
-#define SKETCH_NORM 150.0f
 #define CHUNK 16
 
 typedef struct
@@ -57,19 +55,23 @@ expand (const Sketcher *sketcher, const FeatureSet *set, gsize feature, float *r
 }
 
 void
-sketcher_apply (const Sketcher *sketcher, const FeatureSet *set, guint count, guint step, float *sketches)
+sketcher_apply (const Sketcher *sketcher, const FeatureSet *set, guint count, guint step, float *floats,
+                gint8 *bytes)
 {
-  float centred[CHUNK * SKETCH_MAX_DIMENSION];
+  float centred[CHUNK * SKETCH_MAX_DIMENSION], spare_floats[CHUNK * SKETCH_SIZE];
+  gint8 spare_bytes[CHUNK * SKETCH_SIZE];
 
   for (gsize first = 0; first < count; first += CHUNK)
     {
       gsize height = MIN (CHUNK, count - first);
+      float *values = floats != NULL ? floats + first * SKETCH_SIZE : spare_floats;
 
       for (gsize i = 0; i < height; i++)
         expand (sketcher, set, (first + i) * step, centred + i * set->dimension);
       floats_kernels ()->multiply (centred, sketcher->projection, height, set->dimension, SKETCH_SIZE,
-                                   sketches + first * SKETCH_SIZE);
-      matching_kernels ()->round_to_norm (sketches + first * SKETCH_SIZE, height, SKETCH_NORM);
+                                   values);
+      matching_kernels ()->round_to_norm (values, height,
+                                          bytes != NULL ? bytes + first * SKETCH_SIZE : spare_bytes);
     }
 }
 
@@ -87,7 +89,7 @@ sample_set (gsize item, guint worker, gpointer data, GError **error)
   guint available = MIN (set->count, sampling->limit), count = MIN (available, sampling->per_set);
   guint step = available / MAX (count, 1);
   if (sampling->sketcher->projection != NULL)
-    sketcher_apply (sampling->sketcher, set, count, step, rows);
+    sketcher_apply (sampling->sketcher, set, count, step, rows, NULL);
   else
     for (gsize i = 0; i < count; i++)
       expand (sampling->sketcher, set, i * step, rows + i * sampling->width);

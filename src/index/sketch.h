@@ -29,9 +29,10 @@ Sketcher *sketcher_parse (Cursor *cursor, GError **error);
 /* Loads a set, and refuses it if its descriptors are not the sketcher's kind. */
 FeatureSet *sketcher_load (const Sketcher *sketcher, SetSource *sets, guint position, GError **error);
 gboolean sketcher_accepts (const Sketcher *sketcher, const FeatureSet *set);
-/* Sketches `count` features, `step` apart from the first on, into rows of SKETCH_SIZE. */
-void sketcher_apply (const Sketcher *sketcher, const FeatureSet *set, guint count, guint step,
-                     float *sketches);
+/* Sketches `count` features, `step` apart from the first on, into rows of SKETCH_SIZE. Either output may be
+ * NULL. */
+void sketcher_apply (const Sketcher *sketcher, const FeatureSet *set, guint count, guint step, float *floats,
+                     gint8 *bytes);
 
 /* The sketches of about `wanted` features from all over the collection, out of each set's first `limit`. With
  * no feature to draw from, one sketch of zeros. */

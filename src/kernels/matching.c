@@ -14,10 +14,44 @@
 #define VECTORS_PER_PANEL (SKETCH_COLUMNS / LANES)
 #define PLACE_BITS 12
 
+/* Without a dot product instruction, widening each pair of products costs as much as making it. A sum that
+ * ends within 16 bits can stay in two 16-bit halves instead, which may wrap around on the way. */
+#if defined(KERNEL_AVX512) || defined(KERNEL_NEON)
+#define HAS_DOT_PRODUCT true
+#else
+#define HAS_DOT_PRODUCT false
+#endif
+
+INLINE VecI32
+to_high_half (VecI32 sum)
+{
+  return (VecI32) ((VecU32) sum << 16);
+}
+
+INLINE VecI32
+add_to_halves (VecI32 halves, VecU8 low, VecS8 any)
+{
+#if defined(KERNEL_AVX2)
+  /* Left to itself, gcc 12 makes all of a tile's products first and runs out of registers. */
+  VecI16 products;
+
+  __asm__("vpmaddubsw %3, %2, %1; vpaddw %1, %0, %0" : "+x"(halves), "=&x"(products) : "x"(low), "x"(any));
+  return halves;
+#else
+  return (VecI32) ((VecU16) halves + (VecU16) i16_dot2 (low, any));
+#endif
+}
+
+INLINE VecI32
+join_halves (VecI32 halves)
+{
+  return (VecI32) ((VecU32) halves + (VecU32) to_high_half (halves)) >> 16;
+}
+
 /* The closeness of some rows to the columns from vector `first` on. */
 INLINE void
 multiply_tile (const SketchRow *const rows[TILE_ROWS], const SketchPanel *panels, size_t first, int n_vectors,
-               VecI32 sums[TILE_ROWS][TILE_VECTORS])
+               bool in_halves, VecI32 sums[TILE_ROWS][TILE_VECTORS])
 {
   const SketchPanel *panel = panels + first / VECTORS_PER_PANEL;
   size_t lane = first % VECTORS_PER_PANEL * LANES;
@@ -25,9 +59,11 @@ multiply_tile (const SketchRow *const rows[TILE_ROWS], const SketchPanel *panels
   UNROLL
   for (int v = 0; v < n_vectors; v++)
     {
+      VecI32 biases = i32_load (&panel[v / VECTORS_PER_PANEL].biases[lane + v % VECTORS_PER_PANEL * LANES]);
+
       UNROLL
       for (int r = 0; r < TILE_ROWS; r++)
-        sums[r][v] = i32_load (&panel[v / VECTORS_PER_PANEL].biases[lane + v % VECTORS_PER_PANEL * LANES]);
+        sums[r][v] = in_halves ? to_high_half (biases) : biases;
     }
   _Pragma ("GCC unroll 2") for (size_t q = 0; q < SKETCH_SIZE / 4; q++)
   {
@@ -43,9 +79,14 @@ multiply_tile (const SketchRow *const rows[TILE_ROWS], const SketchPanel *panels
 
         UNROLL
         for (int v = 0; v < n_vectors; v++)
-          sums[r][v] = i32_add_dot4 (sums[r][v], quad, columns[v]);
+          sums[r][v] = in_halves ? add_to_halves (sums[r][v], quad, columns[v])
+                                 : i32_add_dot4 (sums[r][v], quad, columns[v]);
       }
   }
+  UNROLL
+  for (int i = 0; i < TILE_ROWS * n_vectors; i++)
+    if (in_halves)
+      sums[i % TILE_ROWS][i / TILE_ROWS] = join_halves (sums[i % TILE_ROWS][i / TILE_ROWS]);
 }
 
 typedef struct
@@ -61,7 +102,7 @@ advance_leaders (const SketchRow *const rows[TILE_ROWS], const int32_t half_norm
 {
   VecI32 sums[TILE_ROWS][TILE_VECTORS];
 
-  multiply_tile (rows, panels, first, n_vectors, sums);
+  multiply_tile (rows, panels, first, n_vectors, !HAS_DOT_PRODUCT, sums);
   UNROLL
   for (int v = 0; v < n_vectors; v++)
     {
@@ -152,7 +193,7 @@ collect_hits (const SketchRow *const rows[TILE_ROWS], const int32_t floors[TILE_
 {
   VecI32 sums[TILE_ROWS][TILE_VECTORS];
 
-  multiply_tile (rows, panels, first, n_vectors, sums);
+  multiply_tile (rows, panels, first, n_vectors, false, sums);
   UNROLL
   for (int r = 0; r < TILE_ROWS; r++)
     {
@@ -185,17 +226,19 @@ find_hits (const SketchRow *const rows[HIT_ROWS], const int32_t floors[HIT_ROWS]
 }
 
 static void
-round_to_norm (float *values, size_t count, float norm)
+round_to_norm (float *values, size_t count, int8_t *bytes)
 {
-  for (float *row = values; row < values + count * SKETCH_SIZE; row += SKETCH_SIZE)
+  for (size_t start = 0; start < count * SKETCH_SIZE; start += SKETCH_SIZE)
     {
-      float scale = norm / (sqrtf (floats_dot (row, row, SKETCH_SIZE)) + 1e-20f);
+      float scale = SKETCH_NORM / (sqrtf (floats_dot (values + start, values + start, SKETCH_SIZE)) + 1e-15f);
 
-      for (int i = 0; i < SKETCH_SIZE; i += LANES)
+      for (size_t i = start; i < start + SKETCH_SIZE; i += LANES)
         {
-          VecF32 scaled = f32_larger (f32_load (row + i) * scale, f32_splat (-SKETCH_LIMIT));
+          VecF32 scaled = f32_larger (f32_load (values + i) * scale, f32_splat (-SKETCH_LIMIT));
+          VecF32 whole = f32_round_small (-f32_larger (-scaled, f32_splat (-SKETCH_LIMIT)));
 
-          f32_store (row + i, f32_round_small (-f32_larger (-scaled, f32_splat (-SKETCH_LIMIT))));
+          f32_store (values + i, whole);
+          i32_store_bytes (bytes + i, __builtin_convertvector(whole, VecI32));
         }
     }
 }

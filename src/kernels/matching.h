@@ -9,6 +9,8 @@
 /* A sketch is a descriptor reduced to this many numbers, each from -SKETCH_LIMIT to SKETCH_LIMIT. */
 #define SKETCH_SIZE 64
 #define SKETCH_LIMIT 63
+/* Their length. Rounding adds at most 4, so that the closeness of two fits 16 bits. */
+#define SKETCH_NORM 143
 #define SKETCH_COLUMNS 16
 /* How many rows find_hits takes at once. */
 #define HIT_ROWS 4
@@ -28,8 +30,8 @@ typedef struct
   int32_t biases[SKETCH_COLUMNS];
 } SketchPanel;
 
-/* The bias of a column that holds no sketch: below any closeness. */
-#define EMPTY_BIAS (-(1 << 19))
+/* The bias of a column that holds no sketch: below the closeness of any two sketches. */
+#define EMPTY_BIAS INT16_MIN
 
 typedef struct
 {
@@ -47,15 +49,16 @@ typedef struct
 typedef struct
 {
   /* Each row's two closest columns, and each column's highest closeness less the row's `half_norms`. It takes
-   * at most 16,384 columns. */
+   * at most 16,384 columns, and only sketches. */
   void (*find_nearest) (const SketchRow *rows, const int32_t *half_norms, size_t n_rows,
                         const SketchPanel *panels, size_t n_panels, Nearest *nearest, int32_t *column_best);
-  /* Lists for each row, in order, the columns whose closeness is above the row's floor. */
+  /* Lists for each row, in order, the columns whose closeness is above the row's floor. Rows and columns may
+   * be longer than sketches. */
   void (*find_hits) (const SketchRow *const rows[HIT_ROWS], const int32_t floors[HIT_ROWS],
                      const SketchPanel *panels, size_t n_panels, Hit *const hits[HIT_ROWS],
                      size_t counts[HIT_ROWS]);
-  /* Scales `count` rows of floats to the length `norm`, and rounds them within the limit. */
-  void (*round_to_norm) (float *values, size_t count, float norm);
+  /* Scales `count` rows of floats to sketches, in place and as bytes. */
+  void (*round_to_norm) (float *values, size_t count, int8_t *bytes);
   /* Makes a row of `values` less `origin`, and returns half its squared norm. */
   int32_t (*raise) (const int8_t *values, const int8_t *origin, SketchRow *row);
 } MatchingKernels;

@@ -44,7 +44,9 @@ typedef __m256i NativeInts;
 
 DEFINE_VECTOR (VecU8, u8, uint8_t)
 DEFINE_VECTOR (VecS8, s8, int8_t)
+DEFINE_VECTOR (VecU16, u16, uint16_t)
 DEFINE_VECTOR (VecI16, i16, int16_t)
+DEFINE_VECTOR (VecU32, u32, uint32_t)
 DEFINE_VECTOR (VecI32, i32, int32_t)
 DEFINE_VECTOR (VecF32, f32, float)
 
@@ -104,6 +106,19 @@ i32_greater_bits (VecI32 a, VecI32 b)
 #endif
 }
 
+/* In each 16-bit lane, the sum of its two products, within the limits of i32_add_dot4. */
+INLINE VecI16
+i16_dot2 (VecU8 low, VecS8 any)
+{
+#if defined(X86)
+  return (VecI16) X86 (maddubs_epi16) ((NativeInts) low, (NativeInts) any);
+#else
+  VecI16 even = ((VecI16) low & 0xff) * ((VecI16) ((VecU16) any << 8) >> 8);
+
+  return even + ((VecI16) low >> 8) * ((VecI16) any >> 8);
+#endif
+}
+
 /* Adds to each lane of `sum` the products of its four bytes in `low`, which lie from 0 to 127, with its four
  * in `any`, which lie from -127 to 127. The limits keep AVX2 from saturating and let NEON take both as
  * signed. */
@@ -115,16 +130,11 @@ i32_add_dot4 (VecI32 sum, VecU8 low, VecS8 any)
   __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(low), "v"(any));
   return sum;
 #elif defined(KERNEL_AVX2)
-  NativeInts pairs = _mm256_maddubs_epi16 ((NativeInts) low, (NativeInts) any);
-
-  return sum + (VecI32) _mm256_madd_epi16 (pairs, _mm256_set1_epi16 (1));
+  return sum + (VecI32) _mm256_madd_epi16 ((NativeInts) i16_dot2 (low, any), _mm256_set1_epi16 (1));
 #elif defined(KERNEL_NEON)
   return vdotq_s32 (sum, (int8x16_t) low, any);
 #else
-  typedef uint16_t VecU16 __attribute__ ((vector_size (VECTOR_BYTES)));
-  typedef uint32_t VecU32 __attribute__ ((vector_size (VECTOR_BYTES)));
-  VecI16 even = ((VecI16) low & 0xff) * ((VecI16) ((VecU16) any << 8) >> 8);
-  VecI16 pairs = even + ((VecI16) low >> 8) * ((VecI16) any >> 8);
+  VecI16 pairs = i16_dot2 (low, any);
 
   return sum + ((VecI32) ((VecU32) pairs << 16) >> 16) + ((VecI32) pairs >> 16);
 #endif

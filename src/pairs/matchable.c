@@ -68,7 +68,7 @@ Matchable *
 matchable_new (const Sketcher *sketcher, const FeatureSet *set, const FrameMask *mask)
 {
   guint count = MIN (set->count, MOST_FEATURES), counts[2] = { 0, 0 };
-  g_autofree float *sketches = g_new (float, (gsize) count *SKETCH_SIZE);
+  g_autofree gint8 *sketches = g_new (gint8, (gsize) count * SKETCH_SIZE);
 
   for (guint i = 0; i < count; i++)
     counts[set->keypoints[i].dark != 0] += !is_masked (mask, &set->keypoints[i]);
@@ -77,15 +77,11 @@ matchable_new (const Sketcher *sketcher, const FeatureSet *set, const FrameMask 
   matchable->width = MAX (set->width, LEAST_SIDE);
   matchable->height = MAX (set->height, LEAST_SIDE);
   matchable->has_shapes = count > 0 && set->keypoints[0].scale > 0;
-  sketcher_apply (sketcher, set, count, 1, sketches);
+  sketcher_apply (sketcher, set, count, 1, NULL, sketches);
   for (gsize i = 0; i < count; i++)
     if (!is_masked (mask, &set->keypoints[i]))
-      {
-        gint8 sketch[SKETCH_SIZE];
-
-        sketch_to_bytes (sketches + i * SKETCH_SIZE, SKETCH_SIZE, sketch);
-        family_add (&matchable->families[set->keypoints[i].dark != 0], sketch, &set->keypoints[i], i);
-      }
+      family_add (&matchable->families[set->keypoints[i].dark != 0], sketches + i * SKETCH_SIZE,
+                  &set->keypoints[i], i);
   for (Family *family = matchable->families; family < matchable->families + 2; family++)
     {
       family->n_leading = MIN (family->count, round_up (family->n_leading, SKETCH_COLUMNS));

@@ -207,7 +207,7 @@ typedef struct
   int32_t closeness[ROWS][MOST_PANELS * SKETCH_COLUMNS];
 } Product;
 
-/* Odd seeds give few distinct values, and so many ties; even ones give the extremes. */
+/* Odd seeds give few distinct values, and so many ties; even ones give sketches, some of them opposite. */
 static void
 make_product (const MatchingKernels *kernels, int seed, Product *product)
 {
@@ -217,8 +217,13 @@ make_product (const MatchingKernels *kernels, int seed, Product *product)
 
   product->n_panels = 1 + seed % MOST_PANELS;
   for (size_t i = 0; i < sizeof sketches / SKETCH_SIZE; i++)
-    for (int j = 0; j < (seed % 2 ? 3 : SKETCH_SIZE); j++)
-      sketches[i][j] = (int8_t) (((int) random_below (&random, 3) - 1) * SKETCH_LIMIT);
+    {
+      float values[SKETCH_SIZE] = { 0 };
+
+      for (int j = 0; j < (seed % 2 ? 3 : SKETCH_SIZE); j++)
+        values[j] = i % 5 == 1 ? (float) -sketches[0][j] : (float) random_below (&random, 3) - 1;
+      kernels->round_to_norm (values, 1, sketches[i]);
+    }
   for (int r = 0; r < ROWS; r++)
     product->half_norms[r] = kernels->raise (sketches[r], origin, &product->rows[r]);
   for (size_t c = 0; c < product->n_panels * SKETCH_COLUMNS; c++)
@@ -315,10 +320,11 @@ test_hits (SimdLevel level)
 static void
 test_rounding (SimdLevel level)
 {
-  float rows[3][SKETCH_SIZE] = { { 3, -4 }, { -1 } };
+  float rows[3][SKETCH_SIZE] = { { 1, -2, 2, 2, 2, 2, 2 }, { -1 } };
+  int8_t bytes[3][SKETCH_SIZE];
 
-  matching_kernels_for (level)->round_to_norm ((float *) rows, 3, 70);
-  CHECK (rows[0][0] == 42 && rows[0][1] == -56 && rows[0][2] == 0);
+  matching_kernels_for (level)->round_to_norm ((float *) rows, 3, (int8_t *) bytes);
+  CHECK (rows[0][0] == 29 && rows[0][1] == -57 && rows[0][7] == 0 && bytes[0][1] == -57);
   CHECK (rows[1][0] == -SKETCH_LIMIT && rows[2][0] == 0);
 }
 
