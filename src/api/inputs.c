@@ -157,21 +157,6 @@ inputs_find_cache_folder (const char *const *paths, GError **error)
   return g_strdup_printf ("%s/%.40s-%.16s", root, label, hex);
 }
 
-/* Shortens `*root`, which ends in a slash or is NULL, until it holds `path`, which ends in one if it is a
- * folder. */
-static void
-widen_root (char **root, const char *path)
-{
-  gsize length = 0;
-
-  if (*root == NULL)
-    *root = g_strdup (path);
-  for (gsize i = 0; path[i] != '\0' && path[i] == (*root)[i]; i++)
-    if (path[i] == '/')
-      length = i + 1;
-  (*root)[length] = '\0';
-}
-
 /* The folder that holds all the photo folders and photos among `paths`, or NULL if there are none. */
 static char *
 find_root (GStrv paths)

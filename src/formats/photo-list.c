@@ -17,16 +17,17 @@ folder_of (const char *path)
   return g_file_test (path, G_FILE_TEST_IS_REGULAR) ? g_path_get_dirname (absolute) : g_get_current_dir ();
 }
 
-/* How many bytes of `path` name the deepest folder that it shares with the first `length` of `other`. */
-static gsize
-shared_folder_length (const char *path, const char *other, gsize length)
+void
+widen_root (char **root, const char *path)
 {
-  gsize shared = 0;
+  gsize length = 0;
 
-  for (gsize i = 0; i < length && path[i] == other[i]; i++)
+  if (*root == NULL)
+    *root = g_strdup (path);
+  for (gsize i = 0; path[i] != '\0' && path[i] == (*root)[i]; i++)
     if (path[i] == '/')
-      shared = i + 1;
-  return shared;
+      length = i + 1;
+  (*root)[length] = '\0';
 }
 
 /* The other programs know photos by relative names. So absolute ones lose `image_folder`, if they are all in
@@ -35,22 +36,17 @@ static void
 shorten_absolute_names (GArray *photos, const char *image_folder)
 {
   InputPhoto *first = (InputPhoto *) photos->data;
-  g_autofree char *deepest = NULL;
-  gsize length = G_MAXSIZE;
+  g_autofree char *given = image_folder != NULL ? g_canonicalize_filename (image_folder, NULL) : NULL;
+  g_autofree char *root = NULL;
 
   for (InputPhoto *photo = first; photo < first + photos->len; photo++)
     if (g_path_is_absolute (photo->name))
-      {
-        if (deepest == NULL)
-          deepest = g_strdup (photo->path);
-        length = shared_folder_length (photo->path, deepest, MIN (length, strlen (deepest)));
-      }
-  if (deepest == NULL)
+      widen_root (&root, photo->path);
+  if (root == NULL)
     return;
 
-  g_autofree char *root = image_folder != NULL ? g_canonicalize_filename (image_folder, NULL) : NULL;
-  if (root != NULL && g_str_has_prefix (deepest, root) && deepest[strlen (root)] == '/')
-    length = MIN (length, strlen (root) + 1);
+  gboolean is_in_given = given != NULL && g_str_has_prefix (root, given) && root[strlen (given)] == '/';
+  gsize length = is_in_given ? strlen (given) + 1 : strlen (root);
   for (InputPhoto *photo = first; photo < first + photos->len; photo++)
     if (g_path_is_absolute (photo->name))
       {
