@@ -2,13 +2,11 @@
 
 #include "plugin/stage-task-private.h"
 
-#define STEP_MEMORY (128 << 20)
-
 /**
  * VisualIndexVectorTask:
  *
- * A task that runs a [class@VectorJob]. Its kinds are `visual_index.vectors.build`, `.search`, `.convert`, `.fit`
- * and `.transform`, and their properties are the action's options.
+ * A task that runs a [class@VectorJob]. Its kinds are `visual_index.vectors.build`, `.search`, `.convert`,
+ * `.fit` and `.transform`, and their properties are the action's options.
  */
 typedef struct
 {
@@ -20,7 +18,8 @@ typedef struct
 static void implement_task (TaskGraphTaskInterface *interface);
 
 G_DEFINE_ABSTRACT_TYPE_WITH_CODE (VisualIndexVectorTask, visual_index_vector_task, G_TYPE_OBJECT,
-                                  G_ADD_PRIVATE (VisualIndexVectorTask) G_IMPLEMENT_INTERFACE (TASK_GRAPH_TYPE_TASK, implement_task))
+                                  G_ADD_PRIVATE (VisualIndexVectorTask)
+                                      G_IMPLEMENT_INTERFACE (TASK_GRAPH_TYPE_TASK, implement_task))
 
 static const struct
 {
@@ -57,7 +56,8 @@ set_vector_option (GObject *task, guint id, const GValue *value, GParamSpec *spe
 static void
 visual_index_vector_task_finalize (GObject *task)
 {
-  VisualIndexVectorTaskPrivate *self = visual_index_vector_task_get_instance_private (VISUAL_INDEX_VECTOR_TASK (task));
+  VisualIndexVectorTaskPrivate *self =
+      visual_index_vector_task_get_instance_private (VISUAL_INDEX_VECTOR_TASK (task));
 
   g_object_unref (self->options);
   g_clear_object (&self->job);
@@ -85,7 +85,8 @@ dup_job (gpointer task, GError **error)
 {
   LOCK (task);
   if (self->job == NULL)
-    self->job = visual_index_vector_job_new (VISUAL_INDEX_VECTOR_TASK_GET_CLASS (task)->action, self->options, error);
+    self->job =
+        visual_index_vector_job_new (VISUAL_INDEX_VECTOR_TASK_GET_CLASS (task)->action, self->options, error);
   return self->job != NULL ? g_object_ref (self->job) : NULL;
 }
 
@@ -98,7 +99,8 @@ take_job_step (TaskGraphTask *task, TaskGraphStep *step, GCancellable *cancellab
   if (job == NULL)
     return TASK_GRAPH_STEP_RESULT_FAILED;
 
-  VisualIndexStepResult result = visual_index_vector_job_step (job, task_graph_step_get_threads (step), cancellable, error);
+  VisualIndexStepResult result =
+      visual_index_vector_job_step (job, task_graph_step_get_threads (step), cancellable, error);
   if (result == VISUAL_INDEX_STEP_RESULT_FAILED)
     return TASK_GRAPH_STEP_RESULT_FAILED;
   task_graph_step_set_phase (step, visual_index_vector_job_get_progress (job, &done, &total));
@@ -117,7 +119,10 @@ validate_job (TaskGraphTask *task, GError **error)
 static TaskGraphEstimate *
 estimate_job (TaskGraphTask *task)
 {
-  return task_graph_estimate_new (0, 1, STEP_MEMORY, 0, 1, 1);
+  g_autoptr (VisualIndexVectorJob) job = dup_job (task, NULL);
+
+  return task_graph_estimate_new (0, 1, job != NULL ? visual_index_vector_job_estimate_memory (job) : 0, 0, 1,
+                                  1);
 }
 
 /* There is no checkpoint, since a job finds its own work again. */
@@ -149,11 +154,15 @@ register_vector_tasks (void)
     return;
   for (guint action = 0; action < G_N_ELEMENTS (kinds); action++)
     {
-      GTypeInfo info = { .class_size = sizeof (VisualIndexVectorTaskClass), .class_init = init_kind,
-                         .class_data = GUINT_TO_POINTER (action), .instance_size = sizeof (VisualIndexVectorTask) };
-      GType type = g_type_register_static (VISUAL_INDEX_TYPE_VECTOR_TASK, kinds[action].type, &info, G_TYPE_FLAG_FINAL);
+      GTypeInfo info = { .class_size = sizeof (VisualIndexVectorTaskClass),
+                         .class_init = init_kind,
+                         .class_data = GUINT_TO_POINTER (action),
+                         .instance_size = sizeof (VisualIndexVectorTask) };
+      GType type = g_type_register_static (VISUAL_INDEX_TYPE_VECTOR_TASK, kinds[action].type, &info,
+                                           G_TYPE_FLAG_FINAL);
 
-      task_graph_register_kind (type, kinds[action].kind, 1, kinds[action].title, TASK_GRAPH_KIND_FLAGS_NONE, NULL);
+      task_graph_register_kind (type, kinds[action].kind, 1, kinds[action].title, TASK_GRAPH_KIND_FLAGS_NONE,
+                                NULL);
     }
   g_once_init_leave (&registered, TRUE);
 }
@@ -182,7 +191,8 @@ visual_index_vector_task_dup_summary (VisualIndexVectorTask *self)
  * Returns: (transfer full): a graph of one task from the registry, with the id "vectors"
  */
 TaskGraphGraph *
-visual_index_build_vector_graph (VisualIndexVectorAction action, VisualIndexVectorOptions *options, GError **error)
+visual_index_build_vector_graph (VisualIndexVectorAction action, VisualIndexVectorOptions *options,
+                                 GError **error)
 {
   g_return_val_if_fail (VISUAL_INDEX_IS_VECTOR_OPTIONS (options), NULL);
 
@@ -194,5 +204,7 @@ visual_index_build_vector_graph (VisualIndexVectorAction action, VisualIndexVect
   g_autoptr (TaskGraphTask) task = create_task_like (kinds[action].kind, specs, G_OBJECT (options), error);
   g_autoptr (TaskGraphGraph) graph = task_graph_graph_new (kinds[action].title);
 
-  return task != NULL && task_graph_graph_add (graph, "vectors", task, NULL, error) != NULL ? g_steal_pointer (&graph) : NULL;
+  return task != NULL && task_graph_graph_add (graph, "vectors", task, NULL, error) != NULL
+             ? g_steal_pointer (&graph)
+             : NULL;
 }

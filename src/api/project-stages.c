@@ -4,6 +4,7 @@
 #include "api/result-private.h"
 #include "base/bytes.h"
 #include "base/fail.h"
+#include "index/global-exact.h"
 #include "index/methods.h"
 #include "index/orb-lsh.h"
 
@@ -110,6 +111,8 @@ start_update (VisualIndexProject *self, GError **error)
       if (settings == NULL)
         return FALSE;
     }
+  if (self->method == &global_exact_method)
+    settings = global_exact_model_encode ();
   self->sets = stored_sets_open (self->store, live, error);
   if (self->sets == NULL)
     return FALSE;

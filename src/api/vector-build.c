@@ -3,8 +3,10 @@
 #include "base/fail.h"
 #include "formats/faiss.h"
 
-#define EXACT_SAMPLES 8192
-/* A build is saved this often at most, and spends at most a tenth of its time on that. */
+#define LEAST_EXACT_SAMPLES 128
+#define MOST_EXACT_SAMPLES 8192
+/* A build is saved once it is trained, then this often at most, and spends at most a tenth of its time on
+ * that. */
 #define SAVE_INTERVAL (2 * G_TIME_SPAN_SECOND)
 #define WORK_PER_SAVE 10
 
@@ -85,9 +87,10 @@ take_samples (VectorWork *work, const Workers *workers, GError **error)
 {
   const VectorFile *input = work->input;
   const VectorIndexSettings *settings = &work->index->settings;
-  gsize count = MIN (input->count, settings->kind == VECTOR_INDEX_IVFPQ
-                                       ? index_training_samples_wanted (settings, input->count)
-                                       : EXACT_SAMPLES);
+  gsize count =
+      MIN (input->count, settings->kind == VECTOR_INDEX_IVFPQ
+                             ? index_training_samples_wanted (settings, input->count)
+                             : CLAMP (VALUES_PER_STEP / input->dim, LEAST_EXACT_SAMPLES, MOST_EXACT_SAMPLES));
   float *values = vector_file_sample (input, count, workers->cancellable, error);
   Vectors samples = { values, count, input->dim };
 
@@ -102,6 +105,19 @@ take_samples (VectorWork *work, const Workers *workers, GError **error)
   work->samples = column_view (owned);
   work_enter (work, train, "Training", index_training_steps_left (work->training));
   return TRUE;
+}
+
+static guint64
+memory_needed (const VectorIndexSettings *settings, gsize count)
+{
+  const gsize row = settings->dim * sizeof (float),
+              code = settings->n_parts > 0 ? settings->n_parts : settings->dim / 4;
+
+  if (settings->kind == VECTOR_INDEX_EXACT)
+    return count * (row + settings->dim);
+  /* Training copies its samples, and lists that grow leave gaps. */
+  return 2 * MIN (count, index_training_samples_wanted (settings, count)) * row
+         + count * (3 * (code + 8) + (settings->keeps_vectors ? row : 0));
 }
 
 gboolean
@@ -119,8 +135,9 @@ start_build (VectorWork *work, const Workers *workers, GError **error)
   if (vector_option_number (work->options, VECTOR_OPTION_FORMAT) == VISUAL_INDEX_VECTOR_FORMAT_FAISS
       && !faiss_check_parts (input->dim, settings.n_parts, error))
     return FALSE;
+  work->memory = memory_needed (&settings, input->count);
   work_choose_partial (work);
-  work->next_save = g_get_monotonic_time () + SAVE_INTERVAL;
+
   if (work->partial != NULL && (work->index = vector_index_load (work->partial, workers, NULL)) != NULL)
     {
       if (work->index->settings.dim == input->dim && work->index->count <= input->count)

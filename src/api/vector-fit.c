@@ -5,7 +5,7 @@
 #include "base/fail.h"
 
 /* Training draws fewer than these. */
-#define MOST_VALUES (1 << 25)
+#define MOST_VALUES (1 << 24)
 #define MOST_PHOTO_PAIRS 600
 
 static Vectors
@@ -26,8 +26,10 @@ fit (VectorWork *work, const Workers *workers, GError **error)
       work->done++;
       return TRUE;
     }
-  return transform_save (transform, vector_option_path (work->options, VECTOR_OPTION_OUTPUT), workers->cancellable, error)
-         && work_finish (work, "Fitted to %zu %s of %u dimensions, with a major part of %u", rows_of (&work->samples, transform->dim).count,
+  return transform_save (transform, vector_option_path (work->options, VECTOR_OPTION_OUTPUT),
+                         workers->cancellable, error)
+         && work_finish (work, "Fitted to %zu %s of %u dimensions, with a major part of %u",
+                         rows_of (&work->samples, transform->dim).count,
                          work->matches.size > 0 ? "matches" : "vectors", transform->dim, transform->major);
 }
 
@@ -35,7 +37,9 @@ static gboolean
 start_fitting (VectorWork *work, guint dim, GError **error)
 {
   if ((work->transform = vector_options_transform (work->options, dim, error)) == NULL
-      || (work->fitting = fitting_new (work->transform, rows_of (&work->samples, dim), rows_of (&work->matches, dim), error)) == NULL)
+      || (work->fitting = fitting_new (work->transform, rows_of (&work->samples, dim),
+                                       rows_of (&work->matches, dim), error))
+             == NULL)
     return FALSE;
   work_enter (work, fit, "Fitting", fitting_steps_left (work->fitting));
   return TRUE;
@@ -67,7 +71,8 @@ read_files (VectorWork *work, const Workers *workers, GError **error)
 
   const VectorFile *input = work->input;
   if (matches != NULL && (matches->count != input->count || matches->dim != input->dim))
-    return FAIL (error, INCOMPATIBLE, "It has %zu rows of %u dimensions, but each of %zu vectors of %u needs one match",
+    return FAIL (error, INCOMPATIBLE,
+                 "It has %zu rows of %u dimensions, but each of %zu vectors of %u needs one match",
                  matches->count, matches->dim, input->count, input->dim)
            || fail_in_file (error, path);
   return read_sample (input, workers->cancellable, &work->samples, error)
@@ -94,7 +99,8 @@ match_next_pair (VectorWork *work, const Workers *workers, GError **error)
     return work->samples.size > 0 ? start_fitting (work, work->matched_dim, error)
                                   : FAIL (error, BAD_INPUT, "The project has no verified pairs to fit to");
 
-  const ListedPair *pair = &g_array_index (result->pairs, ListedPair, work->done * result->pairs->len / work->total);
+  const ListedPair *pair =
+      &g_array_index (result->pairs, ListedPair, work->done * result->pairs->len / work->total);
   g_autoptr (FeatureSet) first = NULL;
   g_autoptr (FeatureSet) second = NULL;
 
@@ -106,7 +112,8 @@ match_next_pair (VectorWork *work, const Workers *workers, GError **error)
   if (matches == NULL)
     return FALSE;
   if (first->type != DESCRIPTOR_BYTES)
-    return FAIL (error, INCOMPATIBLE, "Fitting needs a project with SIFT or other descriptors that are not binary");
+    return FAIL (error, INCOMPATIBLE,
+                 "Fitting needs a project with SIFT or other descriptors that are not binary");
   work->matched_dim = first->dimension;
   for (guint i = 0; i < matches->len; i++)
     {
@@ -120,13 +127,15 @@ static gboolean
 find_pairs (VectorWork *work, const Workers *workers, GError **error)
 {
   VisualIndexProject *project = VISUAL_INDEX_PROJECT (work->project);
-  VisualIndexStepResult result = visual_index_project_step (project, VISUAL_INDEX_STAGE_PAIRS, workers->threads, workers->cancellable, error);
+  VisualIndexStepResult result = visual_index_project_step (project, VISUAL_INDEX_STAGE_PAIRS,
+                                                            workers->threads, workers->cancellable, error);
 
   work->title = visual_index_project_get_progress (project, &work->done, &work->total);
   if (result == VISUAL_INDEX_STEP_RESULT_DONE)
     {
       work->pairs = G_OBJECT (visual_index_project_dup_result (project));
-      work_enter (work, match_next_pair, "Matching", MIN (VISUAL_INDEX_RESULT (work->pairs)->pairs->len, MOST_PHOTO_PAIRS));
+      work_enter (work, match_next_pair, "Matching",
+                  MIN (VISUAL_INDEX_RESULT (work->pairs)->pairs->len, MOST_PHOTO_PAIRS));
     }
   return result != VISUAL_INDEX_STEP_RESULT_FAILED;
 }
@@ -136,6 +145,7 @@ start_fit (VectorWork *work, const Workers *workers, GError **error)
 {
   const char *folder = vector_option_path (work->options, VECTOR_OPTION_PROJECT);
 
+  work->memory = (guint64) 3 * MOST_VALUES * sizeof (float);
   if (folder == NULL)
     {
       work_enter (work, read_files, "Reading vectors", 0);

@@ -21,6 +21,7 @@ struct VectorWork
   const char *title;
   guint64 done;
   guint64 total;
+  guint64 memory; /* beyond that of a step */
   char *summary;
 
   VectorFile *input;

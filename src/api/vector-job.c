@@ -8,6 +8,7 @@
 
 #define PARTIAL_ENDING ".partial"
 #define FINGERPRINT_DIGITS 16
+#define STEP_MEMORY (64 << 20)
 
 /**
  * VisualIndexVectorJob:
@@ -260,6 +261,22 @@ visual_index_vector_job_get_progress (VisualIndexVectorJob *self, guint64 *done,
   *done = self->work.done;
   *total = self->work.total;
   return self->work.title;
+}
+
+/**
+ * visual_index_vector_job_estimate_memory:
+ * @self: a job
+ *
+ * Returns: the bytes that it needs besides mapped files. For a build, they include the index after the first
+ * step
+ */
+guint64
+visual_index_vector_job_estimate_memory (VisualIndexVectorJob *self)
+{
+  g_return_val_if_fail (VISUAL_INDEX_IS_VECTOR_JOB (self), 0);
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  return STEP_MEMORY + self->work.memory;
 }
 
 /**

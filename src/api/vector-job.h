@@ -16,6 +16,7 @@ VISUAL_INDEX_API VisualIndexStepResult visual_index_vector_job_step (VisualIndex
                                                                      GError **error);
 VISUAL_INDEX_API const char *visual_index_vector_job_get_progress (VisualIndexVectorJob *self, guint64 *done,
                                                                    guint64 *total);
+VISUAL_INDEX_API guint64 visual_index_vector_job_estimate_memory (VisualIndexVectorJob *self);
 VISUAL_INDEX_API char *visual_index_vector_job_dup_summary (VisualIndexVectorJob *self);
 
 G_END_DECLS

@@ -5,6 +5,7 @@
 #include "api/vector-job-private.h"
 #include "base/digest.h"
 #include "base/fail.h"
+#include "base/paced-write.h"
 
 #include <unistd.h>
 
@@ -32,9 +33,7 @@ table_output_free (TableOutput *self)
 static gboolean
 table_write (TableOutput *self, const GByteArray *bytes, GError **error)
 {
-  return bytes->len == 0
-         || g_output_stream_write_all (self->output->stream, bytes->data, bytes->len, NULL, NULL, error)
-         || fail_in_file (error, self->path);
+  return paced_write (self->output->stream, bytes, NULL, error) || fail_in_file (error, self->path);
 }
 
 static gboolean

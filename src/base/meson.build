@@ -6,6 +6,7 @@ base_dep = declare_dependency(
     'cgroup.c',
     'digest.c',
     'error.c',
+    'paced-write.c',
     'parallel.c',
     'reader.c',
     'sort.c',

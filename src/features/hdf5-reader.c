@@ -14,6 +14,8 @@ enter (void)
 {
   GMutexLocker *locker = g_mutex_locker_new (&mutex);
 
+  /* Its own clean-up prints a page of text after a damaged file. */
+  H5dont_atexit ();
   H5Eset_auto2 (H5E_DEFAULT, NULL, NULL);
   return locker;
 }
@@ -53,7 +55,9 @@ open_file (const char *path, GPtrArray *names, GCancellable *cancellable, GError
   if (H5Lvisit (file, H5_INDEX_NAME, H5_ITER_NATIVE, visit_link, &(Listing){ names, cancellable }) >= 0)
     return g_memdup2 (&file, sizeof file);
   H5Fclose (file);
-  return g_cancellable_set_error_if_cancelled (cancellable, error) ? NULL : refuse (error, "It is a damaged HDF5 file");
+  return g_cancellable_set_error_if_cancelled (cancellable, error)
+             ? NULL
+             : refuse (error, "It is a damaged HDF5 file");
 }
 
 static GBytes *
@@ -93,4 +97,5 @@ close_file (gpointer file)
   g_free (file);
 }
 
-__attribute__ ((visibility ("default"))) const Hdf5Reader visual_index_hdf5 = { open_file, read_descriptor, close_file };
+__attribute__ ((visibility ("default")))
+const Hdf5Reader visual_index_hdf5 = { open_file, read_descriptor, close_file };

@@ -84,6 +84,7 @@ class_of (const char *tag)
 {
   static const char *const names[][2] = {
     { "IHN", "IndexHNSW" },
+    { "IxFl", "IndexFlat of another metric" },
     { "IxPT", "IndexPreTransform" },
     { "IwFl", "IndexIVFFlat" },
     { "IwPf", "IndexIVFPQFastScan" },

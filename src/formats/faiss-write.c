@@ -1,4 +1,5 @@
 #include "base/fail.h"
+#include "base/paced-write.h"
 #include "formats/faiss.h"
 
 /* Two fields that FAISS no longer uses hold this. */
@@ -19,8 +20,7 @@ flush (Writer *writer, gsize least, GError **error)
   if (writer->pending->len < least)
     return TRUE;
 
-  gboolean written = g_output_stream_write_all (writer->out, writer->pending->data, writer->pending->len,
-                                                NULL, writer->cancellable, error);
+  gboolean written = paced_write (writer->out, writer->pending, writer->cancellable, error);
   g_byte_array_set_size (writer->pending, 0);
   return written;
 }

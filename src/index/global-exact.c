@@ -3,9 +3,10 @@
  *
  * A segment is the magic, the dimension and the number of records as u32, and their checksum. A record is a
  * feature set's id, its vector scaled to unit length, and the checksum of both. */
+#include "index/global-exact.h"
+
 #include "base/digest.h"
 #include "base/fail.h"
-#include "index/method.h"
 #include "vectors/exact-search.h"
 
 #include <math.h>
@@ -92,10 +93,19 @@ load_unit_vector (SetSource *sets, guint position, guint *dim, GError **error)
   return g_steal_pointer (&vector);
 }
 
+GBytes *
+global_exact_model_encode (void)
+{
+  return g_bytes_new_static (MAGIC, strlen (MAGIC));
+}
+
 static Model *
 model_open (GBytes *stored, GError **error)
 {
-  return g_new0 (Model, 1);
+  Cursor cursor = cursor_over_bytes (stored);
+
+  return take_magic (&cursor, MAGIC) ? g_new0 (Model, 1)
+                                     : FAIL_NULL (error, CORRUPT, "The model of global-exact is damaged");
 }
 
 static void

@@ -34,8 +34,9 @@ inverted_lists_new_take (Codebooks *codebooks, Metric metric)
 void
 inverted_lists_free (InvertedLists *self)
 {
-  if (self->spare != NULL)
-    probing_free (self->spare);
+  for (gsize i = 0; i < N_SPARES; i++)
+    if (self->spares[i] != NULL)
+      probing_free (self->spares[i]);
   codebooks_free (self->codebooks);
   g_free ((gpointer) self->columns.part_starts);
   g_aligned_free ((gpointer) self->columns.columns);

@@ -19,6 +19,8 @@ typedef struct
   guint32 size;
 } InvertedList;
 
+#define N_SPARES 64
+
 typedef struct Probing Probing;
 
 typedef struct
@@ -32,8 +34,8 @@ typedef struct
   Column codes;
   Column terms; /* minus half the middle term, for L2 only */
   Column rows;  /* of each code */
-  /* A search's memory, kept for the next. */
-  _Atomic (Probing *) spare;
+  /* Searches' memory, kept for the next on the same core. */
+  _Atomic (Probing *) spares[N_SPARES];
 } InvertedLists;
 
 /* Takes flat codebooks of at most CODE_MAX_PARTS parts. */

@@ -6,6 +6,7 @@
 #include "kernels/floats.h"
 
 #include <math.h>
+#include <sched.h>
 #include <stdatomic.h>
 
 /* Scores gathered before the best are taken from them. */
@@ -20,6 +21,7 @@
 /* One thread's memory. */
 struct Probing
 {
+  guint slot; /* among the spares */
   guint nprobe;
   guint wanted;
   Shortlist *coarse;
@@ -54,12 +56,13 @@ typedef struct
 } Job;
 
 static Probing *
-probing_new (const InvertedLists *lists, guint nprobe, guint wanted)
+probing_new (const InvertedLists *lists, guint slot, guint nprobe, guint wanted)
 {
   const CodeColumns *columns = &lists->columns;
   Probing *self = g_new (Probing, 1);
 
   *self = (Probing){
+    .slot = slot,
     .nprobe = nprobe,
     .wanted = wanted,
     .coarse = shortlist_new (lists->codebooks->coarse->n_lists, (guint) columns->dim),
@@ -260,13 +263,14 @@ make_tables (const InvertedLists *lists, Probing *self, Vectors queries)
 static Probing *
 take_probing (const Job *job)
 {
-  Probing *spare = atomic_exchange (&job->lists->spare, NULL);
+  guint slot = (guint) sched_getcpu () % N_SPARES;
+  Probing *spare = atomic_exchange (&job->lists->spares[slot], NULL);
 
   if (spare != NULL && spare->nprobe >= job->options.nprobe && spare->wanted >= job->wanted)
     return spare;
   if (spare != NULL)
     probing_free (spare);
-  return probing_new (job->lists, job->options.nprobe, job->wanted);
+  return probing_new (job->lists, slot, job->options.nprobe, job->wanted);
 }
 
 static gboolean
@@ -317,7 +321,8 @@ ivfpq_search (InvertedLists *lists, Search *search, const ProbeOptions *options,
   gboolean done = parallel_for (workers, n_items, search_item, &job, error);
 
   for (gsize w = 0; w < n_workers; w++)
-    if (probings[w] != NULL && (probings[w] = atomic_exchange (&lists->spare, probings[w])) != NULL)
+    if (probings[w] != NULL
+        && (probings[w] = atomic_exchange (&lists->spares[probings[w]->slot], probings[w])) != NULL)
       probing_free (probings[w]);
   return done;
 }

@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/fail.h"
+#include "base/paced-write.h"
 #include "vectors/vectors.h"
 
 #define PIECE_SIZE ((gsize) 4 << 20)
@@ -21,7 +22,7 @@ static void
 write_out (SealedWriter *self, GByteArray *bytes)
 {
   if (self->error == NULL)
-    g_output_stream_write_all (self->out, bytes->data, bytes->len, NULL, self->cancellable, &self->error);
+    paced_write (self->out, bytes, self->cancellable, &self->error);
   g_byte_array_set_size (bytes, 0);
 }
 

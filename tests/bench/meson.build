@@ -5,3 +5,4 @@ executable('orb-driver', 'orb-driver.c',
   dependencies: [api_internal_dep, binary_sets_dep],
   build_by_default: false,
 )
+executable('vector-driver', 'vector-driver.c', dependencies: api_dep, build_by_default: false)

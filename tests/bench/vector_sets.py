@@ -25,8 +25,12 @@ RATIO = 0.9
 
 def read_table(database: Path, table: str, dtype: type[np.generic]) -> dict[str, Floats]:
     with closing(sqlite3.connect(f"file:{database}?mode=ro", uri=True)) as connection:
-        rows = connection.execute(f"SELECT name, rows, data FROM images JOIN {table} USING (image_id) ORDER BY name")
-        return {name: np.frombuffer(data, dtype).reshape(n, -1).astype(np.float32) for name, n, data in rows if n}
+        rows = connection.execute(
+            f"SELECT name, rows, data FROM images JOIN {table} USING (image_id) ORDER BY name"
+        )
+        return {
+            name: np.frombuffer(data, dtype).reshape(n, -1).astype(np.float32) for name, n, data in rows if n
+        }
 
 
 def sample(photos: Sequence[Floats], count: int) -> Floats:
@@ -49,7 +53,9 @@ def kaze(photo: Path) -> Floats:
 
 def save_matches(out: Path, truth: Path, database: Path) -> None:
     """Descriptors of one point in two photos: mutual neighbours that fit a fundamental matrix."""
-    descriptors, keypoints = read_table(database, "descriptors", np.uint8), read_table(database, "keypoints", np.float32)
+    descriptors, keypoints = read_table(database, "descriptors", np.uint8), read_table(
+        database, "keypoints", np.float32
+    )
     lines = [line.split("\t") for line in truth.read_text().splitlines() if not line.startswith("#")]
     strong = [(a, b) for a, b, inliers, *_ in lines if inliers.isdigit() and int(inliers) >= 100]
     sides = []
@@ -57,7 +63,9 @@ def save_matches(out: Path, truth: Path, database: Path) -> None:
         distances, forth = faiss.knn(descriptors[a], descriptors[b], 2)
         rows = np.flatnonzero(distances[:, 0] < RATIO**2 * distances[:, 1])
         rows = rows[faiss.knn(descriptors[b][forth[rows, 0]], descriptors[a], 1)[1][:, 0] == rows]
-        fits = cv2.findFundamentalMat(keypoints[a][rows, :2], keypoints[b][forth[rows, 0], :2], cv2.USAC_MAGSAC, 1.0)[1]
+        fits = cv2.findFundamentalMat(
+            keypoints[a][rows, :2], keypoints[b][forth[rows, 0], :2], cv2.USAC_MAGSAC, 1.0
+        )[1]
         rows = rows[fits.ravel() > 0]
         sides.append((descriptors[a][rows], descriptors[b][forth[rows, 0]]))
     for side, name in enumerate(("left", "right")):
@@ -65,14 +73,20 @@ def save_matches(out: Path, truth: Path, database: Path) -> None:
 
 
 def main(out: Path, data: Path, seneca: Path, south_building: Path) -> None:
-    fields, building = (list(read_table(db, "descriptors", np.uint8).values()) for db in (seneca, south_building))
+    fields, building = (
+        list(read_table(db, "descriptors", np.uint8).values()) for db in (seneca, south_building)
+    )
     save_set(out, "sift", fields + building, 1_000_000)
     save_set(out, "south-building", building, 500_000)
     photos = sorted(photo for name in ("liberty", "ukbench") for photo in (data / name / "images").iterdir())
     save_set(out, "kaze", [kaze(photo) for photo in photos], 500_000)
     save_matches(out, data / "seneca/truth.tsv", seneca)
     save_matches(out, data / "south-building/truth.tsv", south_building)
-    for name in ("sift", "kaze"):
+    for part, count in (("base", 500_000), ("queries", QUERIES)):
+        np.save(
+            out / f"random-{part}.npy", np.random.default_rng(count).standard_normal((count, 128), np.float32)
+        )
+    for name in ("sift", "kaze", "random"):
         queries, base = (np.load(out / f"{name}-{part}.npy") for part in ("queries", "base"))
         np.save(out / f"{name}-nearest.npy", faiss.knn(queries, base, 1)[1])
 

@@ -3,3 +3,8 @@ program_tests += [
   ['hard-files', files('listing.c', 'test-hard-files.c'), [photo_files_dep, dependency('json-glib-1.0')]],
   ['hard-scenes', files('listing.c', 'test-hard-scenes.c'), [photo_files_dep, dependency('json-glib-1.0')]],
 ]
+python_tests += [
+  ['faiss-files', files('test_faiss_files.py')],
+  ['global-vectors', files('test_global_vectors.py')],
+  ['vectors', files('test_vectors.py')],
+]
