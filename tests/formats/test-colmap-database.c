@@ -5,6 +5,8 @@
 
 #define WIDTH 800
 #define HEIGHT 600
+/* Numbers are spelled in a descriptor with one value a bit, which outlasts its rounding. */
+#define WORD_BITS 16
 
 typedef struct
 {
@@ -55,12 +57,13 @@ set_descriptors (Fixture *fixture, guint id, guint count, gsize row_size, gconst
       NULL));
 }
 
-/* Row i lies at (i / 10, 300) with the scale 2 + i / 100 and a quarter turn; its descriptor starts with i. */
+/* Row i lies at (i / 10, 300) with the scale 2 + i / 100 and a quarter turn; its descriptor spells i and the
+ * id. */
 static void
 add_image (Fixture *fixture, guint id, const char *name, guint count, guint columns)
 {
   g_autoptr (GArray) keypoints = g_array_new (FALSE, FALSE, sizeof (float));
-  g_autofree guint32 *descriptors = g_malloc0_n (count + 1, SIFT_DIMENSION);
+  g_autofree guint8 *descriptors = g_malloc0_n (count + 1, SIFT_DIMENSION);
 
   for (guint i = 0; i < count; i++)
     {
@@ -69,8 +72,8 @@ add_image (Fixture *fixture, guint id, const char *name, guint count, guint colu
       float affine[] = { (float) i / 10, 300, 0, -scale, scale, 0 };
 
       g_array_append_vals (keypoints, columns == 6 ? affine : turned, columns);
-      descriptors[i * SIFT_DIMENSION / 4] = i;
-      descriptors[i * SIFT_DIMENSION / 4 + 1] = id;
+      for (guint bit = 0; bit < 2 * WORD_BITS; bit++)
+        descriptors[i * SIFT_DIMENSION + bit] = ((i | id << WORD_BITS) >> bit & 1) * 100;
     }
   g_assert_true (catalog_run (fixture->writer,
                               "INSERT INTO images (image_id, name, camera_id) VALUES (?, ?, 1)",
@@ -116,9 +119,10 @@ read_set (Fixture *fixture, const char *name, Identity *identity, GError **error
 static guint32
 word_of (const FeatureSet *set, gsize row, gsize word)
 {
-  guint32 value;
+  guint32 value = 0;
 
-  memcpy (&value, set->descriptors + row * SIFT_DIMENSION + 4 * word, sizeof value);
+  for (guint bit = 0; bit < WORD_BITS; bit++)
+    value |= (set->descriptors[row * SIFT_DIMENSION + word * WORD_BITS + bit] > 50) << bit;
   return value;
 }
 

@@ -42,7 +42,8 @@ function showGraph() {
   offerLayout("by-position", layOutByPosition, true);
   offerLayout("by-overlap", layOutByOverlap, false);
   byId("layouts").hidden = positioned === 0;
-  byId(positioned > 1 ? "by-position" : "by-overlap").click();
+  // Where most photos lack a position, the map is mostly guesswork.
+  byId(positioned > 1 && 2 * positioned >= photos.length ? "by-position" : "by-overlap").click();
   byId("zoom-in").addEventListener("click", () => zoomBy(2));
   byId("zoom-out").addEventListener("click", () => zoomBy(0.5));
   byId("zoom-fit").addEventListener("click", () => fit());

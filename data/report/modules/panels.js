@@ -20,9 +20,13 @@ const plainCard = (photo) => card(photo);
 const strip = (group, kind = "") => element("div", { className: `strip ${kind}` }, ...group.map(plainCard));
 const entry = (...children) => element("div", { className: "entry" }, ...children);
 
+function describeEvidence({ evidence, reason }) {
+  return reason === "ranked" ? count(evidence, "vote") : `~${count(evidence, "match", "matches")}`;
+}
+
 function neighbourCard(pair, photo) {
   const doubtful = pair.reason === "guess" || pair.reason === "bridge";
-  const text = REASONS[pair.reason] ?? count(pair.evidence, "match", "matches");
+  const text = REASONS[pair.reason] ?? describeEvidence(pair);
   return card(otherEnd(pair, photo), note(text, doubtful ? "warning" : ""));
 }
 
@@ -62,15 +66,16 @@ function pieceEntry(piece) {
     strip([...samples]));
 }
 
-function weakLinkEntry({ a, b, holds, evidence, reason }) {
+function weakLinkEntry(pair) {
+  const { a, b, holds, reason } = pair;
   const onclick = () => {
-    fit([a, b].flatMap((photo) => photo.pairs.map((pair) => otherEnd(pair, photo))));
+    fit([a, b].flatMap((photo) => photo.pairs.map((near) => otherEnd(near, photo))));
     choose(a);
   };
   const kind = REASONS[reason] ? `, ${REASONS[reason]}` : "";
 
   return entry(element("button", { onclick }, `Holds ${count(holds, "photo")}`),
-    note(`${count(evidence, "match", "matches")}${kind}`), strip([a, b], "two"));
+    note(describeEvidence(pair) + kind), strip([a, b], "two"));
 }
 
 function copiesEntry(photo) {
