@@ -1,7 +1,6 @@
 #include "index/sketch.h"
 
 #include "base/fail.h"
-#include "kernels/floats.h"
 #include "vectors/pca.h"
 
 #include <math.h>
@@ -18,7 +17,7 @@ typedef struct
   guint n_sets;
   guint per_set;
   guint limit;
-  guint width; /* of a sampled row: raw until the sketcher has a projection */
+  guint width; /* of a sampled row: raw until the sketcher is trained */
   float *rows;
   guint *counts;
 } Sampling;
@@ -39,26 +38,30 @@ sketcher_load (const Sketcher *sketcher, SetSource *sets, guint position, GError
   return g_steal_pointer (&set);
 }
 
-static void
-expand (const Sketcher *sketcher, const FeatureSet *set, gsize feature, float *restrict out)
+/* A descriptor as signed bytes. Returns their sum. */
+static int
+expand (const FeatureSet *set, gsize feature, gint8 *restrict out)
 {
   const guint8 *restrict row = set->descriptors + feature * feature_set_row_size (set);
-  const float *restrict mean = sketcher->mean;
   gsize dimension = set->dimension;
+  int sum = 0;
 
   if (set->type == DESCRIPTOR_BITS)
     for (gsize i = 0; i < dimension; i++)
-      out[i] = (float) (row[i / 8] >> i % 8 & 1) - mean[i];
+      sum += out[i] = (gint8) (row[i / 8] >> i % 8 & 1);
   else
     for (gsize i = 0; i < dimension; i++)
-      out[i] = (float) row[i] - mean[i];
+      sum += out[i] = (gint8) (MAX (row[i], 1) - 128);
+  return sum;
 }
 
 void
 sketcher_apply (const Sketcher *sketcher, const FeatureSet *set, guint count, guint step, float *floats,
                 gint8 *bytes)
 {
-  float centred[CHUNK * SKETCH_MAX_DIMENSION], spare_floats[CHUNK * SKETCH_SIZE];
+  Panel axes = byte_rows_panel (&sketcher->axes, METRIC_INNER_PRODUCT, 0, SKETCH_SIZE);
+  g_autofree Rounded *descriptors = rounded_new (CHUNK, set->dimension);
+  float spare_floats[CHUNK * SKETCH_SIZE];
   gint8 spare_bytes[CHUNK * SKETCH_SIZE];
 
   for (gsize first = 0; first < count; first += CHUNK)
@@ -67,12 +70,20 @@ sketcher_apply (const Sketcher *sketcher, const FeatureSet *set, guint count, gu
       float *values = floats != NULL ? floats + first * SKETCH_SIZE : spare_floats;
 
       for (gsize i = 0; i < height; i++)
-        expand (sketcher, set, (first + i) * step, centred + i * set->dimension);
-      floats_kernels ()->multiply (centred, sketcher->projection, height, set->dimension, SKETCH_SIZE,
-                                   values);
+        {
+          descriptors[i].step = 1;
+          descriptors[i].sum = (float) expand (set, (first + i) * step, descriptors[i].bytes);
+        }
+      panel_kernels ()->score (&axes, descriptors, height, values, SKETCH_SIZE);
       matching_kernels ()->round_to_norm (values, height,
                                           bytes != NULL ? bytes + first * SKETCH_SIZE : spare_bytes);
     }
+}
+
+static gboolean
+is_trained (const Sketcher *sketcher)
+{
+  return sketcher->axes.bytes != NULL;
 }
 
 static gboolean
@@ -88,11 +99,17 @@ sample_set (gsize item, guint worker, gpointer data, GError **error)
 
   guint available = MIN (set->count, sampling->limit), count = MIN (available, sampling->per_set);
   guint step = available / MAX (count, 1);
-  if (sampling->sketcher->projection != NULL)
+  if (is_trained (sampling->sketcher))
     sketcher_apply (sampling->sketcher, set, count, step, rows, NULL);
   else
     for (gsize i = 0; i < count; i++)
-      expand (sampling->sketcher, set, i * step, rows + i * sampling->width);
+      {
+        gint8 descriptor[SKETCH_MAX_DIMENSION];
+
+        expand (set, i * step, descriptor);
+        for (gsize j = 0; j < set->dimension; j++)
+          rows[i * sampling->width + j] = descriptor[j];
+      }
   sampling->counts[item] = count;
   return TRUE;
 }
@@ -103,7 +120,7 @@ sketcher_sample (const Sketcher *sketcher, SetSource *sets, gsize wanted, guint 
 {
   guint n_sets = (guint) MIN (sets->count, divide_up (wanted, LEAST_PER_SET));
   guint per_set = (guint) MIN (divide_up (wanted, n_sets), limit);
-  gsize width = sketcher->projection != NULL ? SKETCH_SIZE : sketcher->dimension;
+  gsize width = is_trained (sketcher) ? SKETCH_SIZE : sketcher->dimension;
   g_autofree float *rows = g_new0 (float, (gsize) n_sets *per_set *width);
   g_autofree guint *counts = g_new (guint, n_sets);
   Sampling sampling = { sketcher, sets, n_sets, per_set, limit, width, rows, counts };
@@ -125,21 +142,35 @@ is_local (guint type, guint dimension)
          && dimension <= SKETCH_MAX_DIMENSION;
 }
 
+static void
+set_axis (Sketcher *sketcher, gsize axis, const gint8 *direction, float step, float centre)
+{
+  byte_rows_set (&sketcher->axes, axis, direction, step, 0);
+  sketcher->axes.biases[METRIC_INNER_PRODUCT][axis] = centre;
+}
+
 /* The strongest directions are damped by the fourth root of their variance. They mostly tell an edge from a
  * blob, and left alone they drown the ones that tell two places apart. */
-static float *
-damped_projection (const Pca *pca)
+static void
+take_axes (Sketcher *sketcher, const Pca *pca)
 {
-  float *projection = g_new0 (float, (gsize) pca->dim *SKETCH_SIZE);
+  g_autofree Rounded *rounded = rounded_new (1, pca->dim);
 
-  for (gsize axis = 0; axis < MIN (pca->dim, SKETCH_SIZE); axis++)
+  byte_rows_init (&sketcher->axes, SKETCH_SIZE, pca->dim);
+  for (gsize axis = 0; axis < SKETCH_SIZE; axis++)
     {
-      float gain = 1 / sqrtf (sqrtf (MAX (pca->variances[axis], 0) + pca->variances[0] / 256 + 1e-6f));
+      float step = 0, centre = 0;
 
+      if (axis < pca->dim)
+        {
+          panel_kernels ()->round (pca->axes + axis * pca->dim, NULL, pca->dim, PANEL_ROW_LIMIT, rounded);
+          step =
+              rounded->step / sqrtf (sqrtf (MAX (pca->variances[axis], 0) + pca->variances[0] / 256 + 1e-6f));
+        }
       for (gsize i = 0; i < pca->dim; i++)
-        projection[i * SKETCH_SIZE + axis] = pca->axes[axis * pca->dim + i] * gain;
+        centre += pca->mean[i] * (float) rounded->bytes[i];
+      set_axis (sketcher, axis, rounded->bytes, step, centre * step);
     }
-  return projection;
 }
 
 Sketcher *
@@ -154,7 +185,7 @@ sketcher_train (SetSource *sets, const Workers *workers, GError **error)
                       SKETCH_MAX_DIMENSION);
 
   g_autoptr (Sketcher) sketcher = g_new0 (Sketcher, 1);
-  *sketcher = (Sketcher){ first->type, first->dimension, g_new0 (float, first->dimension) };
+  *sketcher = (Sketcher){ first->type, first->dimension };
 
   gsize count;
   g_autofree float *samples =
@@ -165,16 +196,14 @@ sketcher_train (SetSource *sets, const Workers *workers, GError **error)
   g_autoptr (Pca) pca = pca_fit ((Vectors){ samples, count, first->dimension }, workers->cancellable, error);
   if (pca == NULL)
     return NULL;
-  memcpy (sketcher->mean, pca->mean, pca->dim * sizeof (float));
-  sketcher->projection = damped_projection (pca);
+  take_axes (sketcher, pca);
   return g_steal_pointer (&sketcher);
 }
 
 void
 sketcher_free (Sketcher *sketcher)
 {
-  g_free (sketcher->mean);
-  g_free (sketcher->projection);
+  byte_rows_clear (&sketcher->axes);
   g_free (sketcher);
 }
 
@@ -183,29 +212,41 @@ sketcher_write (const Sketcher *sketcher, GByteArray *out)
 {
   put_u32 (out, sketcher->type);
   put_u32 (out, sketcher->dimension);
-  put_bytes (out, sketcher->mean, sketcher->dimension * sizeof (float));
-  put_bytes (out, sketcher->projection, sketcher->dimension * sizeof (float[SKETCH_SIZE]));
+  for (gsize axis = 0; axis < SKETCH_SIZE; axis++)
+    {
+      gint8 direction[SKETCH_MAX_DIMENSION];
+
+      byte_rows_get (&sketcher->axes, axis, direction);
+      put_f32 (out, sketcher->axes.steps[axis]);
+      put_f32 (out, sketcher->axes.biases[METRIC_INNER_PRODUCT][axis]);
+      put_bytes (out, direction, sketcher->dimension);
+    }
 }
 
 Sketcher *
 sketcher_parse (Cursor *cursor, GError **error)
 {
   /* Far above what training gives, and low enough that no sum overflows. */
-  const float limit = 1e4f;
+  const float limit = 1e7f;
   g_autoptr (Sketcher) sketcher = g_new0 (Sketcher, 1);
   guint32 type = take_u32 (cursor);
-  gsize dimension = take_u32 (cursor);
+  guint32 dimension = take_u32 (cursor);
 
   if (!is_local (type, dimension))
     return FAIL_NULL (error, CORRUPT, "A projection has an impossible header");
   sketcher->type = type;
   sketcher->dimension = dimension;
-  sketcher->mean = take_centroid_values (cursor, dimension);
-  sketcher->projection = take_centroid_values (cursor, dimension * SKETCH_SIZE);
-  if (sketcher->mean == NULL || sketcher->projection == NULL
-      || !floats_kernels ()->all_within (sketcher->mean, dimension, limit)
-      || !floats_kernels ()->all_within (sketcher->projection, dimension * SKETCH_SIZE, limit))
-    return FAIL_NULL (error, CORRUPT, "A projection is cut short or has impossible values");
+  byte_rows_init (&sketcher->axes, SKETCH_SIZE, dimension);
+  for (gsize axis = 0; axis < SKETCH_SIZE; axis++)
+    {
+      gint8 direction[SKETCH_MAX_DIMENSION] = { 0 };
+      float step = take_f32 (cursor), centre = take_f32 (cursor);
+
+      take_bytes (cursor, direction, dimension);
+      if (cursor->overrun || !(fabsf (step) < limit && fabsf (centre) < limit))
+        return FAIL_NULL (error, CORRUPT, "A projection is cut short or has impossible values");
+      set_axis (sketcher, axis, direction, step, centre);
+    }
   return g_steal_pointer (&sketcher);
 }
 

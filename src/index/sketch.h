@@ -5,7 +5,7 @@
 #include "base/parallel.h"
 #include "features/feature-set.h"
 #include "kernels/matching.h"
-#include "vectors/vectors.h"
+#include "vectors/byte-rows.h"
 
 /* Finding the directions takes cubic time. */
 #define SKETCH_MAX_DIMENSION 512
@@ -14,8 +14,7 @@ typedef struct
 {
   DescriptorType type;
   guint dimension;
-  float *mean;
-  float *projection; /* dimension x SKETCH_SIZE */
+  ByteRows axes; /* SKETCH_SIZE directions, whose biases are where the mean lies along them */
 } Sketcher;
 
 /* From at least one set. */

@@ -19,7 +19,8 @@ portable_exp (float x)
 static inline float
 portable_sin (float turns)
 {
-  float near = turns - floorf (turns + 0.5f);
+  /* Less the nearest whole number, without a call to libm. */
+  float near = turns - ((turns + 0x1.8p23f) - 0x1.8p23f);
   float x = 6.2831853f * (fabsf (near) > 0.25f ? copysignf (0.5f, near) - near : near);
   float xx = x * x;
 
