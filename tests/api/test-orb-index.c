@@ -335,9 +335,7 @@ test_the_task_commits_sixteen_sets_a_step (Fixture *self, gconstpointer data)
 int
 main (int argc, char **argv)
 {
-  /* These tests commit thousands of times, and none of them is about what a disk keeps. */
-  if (access ("/dev/shm", W_OK) == 0)
-    g_setenv ("TMPDIR", "/dev/shm", TRUE);
+  scratch_prefer_memory ();
   g_test_init (&argc, &argv, NULL);
   ADD_TEST ("campaigns-and-shared-assets-are-filtered", test_campaigns_and_shared_assets_are_filtered);
   ADD_TEST ("a-repetitive-pattern-is-ignored-past-the-cap",

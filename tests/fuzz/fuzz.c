@@ -71,6 +71,8 @@ fuzz_file (const char *name, GBytes *bytes)
   g_autofree char *path = g_build_filename (fuzz_scratch ()->folder, name, NULL);
   Cursor content = cursor_over_bytes (bytes);
 
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_assert_no_errno (g_mkdir_with_parents (folder, 0700));
   /* File systems flush a file that was truncated. */
   unlink (path);
   FILE *file = fopen (path, "wb");
@@ -85,6 +87,21 @@ fuzz_stream_bytes (GOutputStream *stream)
 {
   g_assert_true (g_output_stream_close (stream, NULL, NULL));
   return g_memory_output_stream_steal_as_bytes (G_MEMORY_OUTPUT_STREAM (stream));
+}
+
+FeatureSet *
+fuzz_byte_set (guint view)
+{
+  FeatureSet *set = feature_set_new (DESCRIPTOR_BYTES, 16, 24);
+  Random shared = random_seeded (0);
+  Random own = random_seeded (1 + view);
+
+  for (guint i = 0; i < set->count; i++)
+    set->keypoints[i] =
+        (Keypoint){ random_unit (&shared) / 2 + (float) view / 10, random_unit (&shared), 0.01f };
+  for (guint i = 0; i < set->count * set->dimension; i++)
+    set->descriptors[i] = random_below (&shared, 240) + random_below (&own, 16);
+  return set;
 }
 
 void

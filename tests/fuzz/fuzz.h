@@ -7,6 +7,7 @@
 #include "base/bytes.h"
 #include "base/parallel.h"
 #include "base/random.h"
+#include "features/feature-set.h"
 #include "support/scratch.h"
 
 typedef struct
@@ -46,6 +47,8 @@ Scratch *fuzz_scratch (void);
 const char *fuzz_file (const char *name, GBytes *bytes);
 /* Closes a GMemoryOutputStream and takes what it holds. */
 GBytes *fuzz_stream_bytes (GOutputStream *stream);
+/* A few features of bytes, which match those of any other `view`. */
+FeatureSet *fuzz_byte_set (guint view);
 void fuzz_add_text (GPtrArray *seeds, const char *text);
 
 /* Changing a database's bytes would only test SQLite, so its cells are the input instead. This takes the file

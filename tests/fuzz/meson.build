@@ -13,11 +13,12 @@ fuzz_dep = declare_dependency(
     'inputs.c',
     'lists.c',
     'methods.c',
+    'project.c',
     'taskgraph.c',
     'vectors.c',
   ),
   link_args: '-Wl,--wrap=checksum_of',
-  dependencies: [binary_sets_dep, formats_dep, index_dep, scene_dep, static_taskgraph_dep],
+  dependencies: [api_internal_dep, binary_sets_dep, scene_dep, static_taskgraph_dep],
 )
 
 unit_tests += [['fuzz', files('test-fuzz.c'), [fuzz_dep]]]

@@ -1,8 +1,9 @@
-/* The models and segments of every index method. */
+/* The models and segments of every index method, and the verifier. */
 #include "fuzz/fuzz.h"
 
 #include "index/method.h"
 #include "index/orb-lsh.h"
+#include "pairs/verify.h"
 #include "support/binary-sets.h"
 
 #define N_SETS 4
@@ -140,6 +141,44 @@ choose_global_exact (void)
   set_subject (&global_exact_method, g_bytes_new (NULL, 0));
 }
 
+static void
+make_byte_sets (void)
+{
+  for (guint i = 0; i < N_SETS; i++)
+    {
+      g_clear_pointer (&subject.sets[i], feature_set_unref);
+      subject.sets[i] = fuzz_byte_set (i);
+    }
+}
+
+static void
+choose_sift_ivfpq (void)
+{
+  make_byte_sets ();
+  HeldSets held = held_sets (subject.sets, ids, N_SETS);
+  set_subject (&sift_ivfpq_method, sift_ivfpq_method.train (&held.source, &fuzz_workers, NULL));
+}
+
+static void
+seed_verifier (GPtrArray *seeds)
+{
+  make_byte_sets ();
+  HeldSets held = held_sets (subject.sets, ids, N_SETS);
+  g_ptr_array_add (seeds, verifier_train (&held.source, &fuzz_workers, NULL));
+}
+
+static gboolean
+parse_verifier (GBytes *input, GError **error)
+{
+  g_autoptr (Verifier) verifier = verifier_open (input, error);
+  HeldSets held = held_sets (subject.sets, ids, N_SETS);
+
+  return verifier != NULL
+         && verifier_check (verifier, &held.source, &(Check){ 1, 2 }, 1, &fuzz_workers, error);
+}
+
+FUZZ_TARGET ("verifier", seed_verifier, parse_verifier, 2000);
+
 #define MODEL_TARGET(name, choose, tries)                                                                    \
   static void choose##_model (GPtrArray *seeds)                                                              \
   {                                                                                                          \
@@ -156,6 +195,8 @@ choose_global_exact (void)
   }                                                                                                          \
   FUZZ_TARGET (name, choose##_segments, parse_segment, tries)
 
+MODEL_TARGET ("sift-ivfpq-model", choose_sift_ivfpq, 500);
+SEGMENT_TARGET ("sift-ivfpq-segment", choose_sift_ivfpq, 1000);
 MODEL_TARGET ("orb-lsh-model", choose_orb_lsh, 3000);
 SEGMENT_TARGET ("orb-lsh-segment", choose_orb_lsh, 3000);
 SEGMENT_TARGET ("global-exact-segment", choose_global_exact, 5000);

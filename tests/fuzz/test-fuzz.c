@@ -91,6 +91,7 @@ test_target (gconstpointer data)
 int
 main (int argc, char **argv)
 {
+  scratch_prefer_memory ();
   g_test_init (&argc, &argv, NULL);
   FOR_EACH_FUZZ_TARGET (target)
   {

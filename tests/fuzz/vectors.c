@@ -116,6 +116,38 @@ parse_faiss (GBytes *input, GError **error)
 
 FUZZ_TARGET ("faiss-index", seed_faiss, parse_faiss, 3000);
 
+/* No index here is large enough to have two levels of its own accord. */
+static void
+seed_codebooks (GPtrArray *seeds)
+{
+  g_auto (MadeVectors) samples = make_clusters (100, DIM, 1);
+  CodebookOptions options = {
+    .n_lists = 9, .two_level = TRUE, .n_parts = 2, .bits = 4, .residual = TRUE, .iterations = 2
+  };
+  g_autoptr (Codebooks) codebooks = codebooks_train (samples, &options, &fuzz_workers, NULL);
+  GByteArray *out = g_byte_array_new ();
+
+  codebooks_write (codebooks, out);
+  g_ptr_array_add (seeds, g_byte_array_free_to_bytes (out));
+}
+
+static gboolean
+parse_codebooks (GBytes *input, GError **error)
+{
+  Cursor cursor = cursor_over_bytes (input);
+  g_autoptr (Codebooks) codebooks = codebooks_parse (&cursor, error);
+
+  if (codebooks == NULL)
+    return FALSE;
+
+  g_auto (MadeVectors) vector = make_clusters (1, codebooks->pq->dim, 0);
+  g_autofree guint8 *code = g_malloc (vector.dim);
+  guint32 list;
+  return codebooks_assign (codebooks, vector, &fuzz_workers, &list, code, error);
+}
+
+FUZZ_TARGET ("codebooks", seed_codebooks, parse_codebooks, 5000);
+
 static void
 seed_transform (GPtrArray *seeds)
 {

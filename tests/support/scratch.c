@@ -32,6 +32,13 @@ remove_tree (const char *path)
   g_assert_no_errno (g_remove (path));
 }
 
+void
+scratch_prefer_memory (void)
+{
+  if (g_access ("/dev/shm", W_OK) == 0)
+    g_setenv ("TMPDIR", "/dev/shm", TRUE);
+}
+
 Scratch *
 scratch_new (void)
 {

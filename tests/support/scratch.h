@@ -12,6 +12,10 @@ typedef struct
   GPtrArray *strings;
 } Scratch;
 
+/* For a program that commits thousands of times and tests nothing of what a disk keeps. Call it first in
+ * main. */
+void scratch_prefer_memory (void);
+
 Scratch *scratch_new (void);
 void scratch_free (Scratch *scratch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Scratch, scratch_free)
