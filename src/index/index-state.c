@@ -139,9 +139,11 @@ gboolean
 index_state_claim (const IndexState *state, Store *store, gboolean *won, GError **error)
 {
   gint64 found;
-  gboolean ok = catalog_get_int (
-      store->catalog, "UPDATE indexes SET revision = revision + 1 WHERE id = ? AND revision = ? RETURNING 1",
-      SQL_VALUES (SQL_INT (state->id), SQL_INT (state->revision)), &found, error);
+  /* Compared as it was read: a damaged revision that is no integer would lose for ever. */
+  gboolean ok = catalog_get_int (store->catalog,
+                                 "UPDATE indexes SET revision = ?2 + 1 WHERE id = ?1 AND ifnull (CAST "
+                                 "(revision AS INTEGER), 0) = ?2 RETURNING 1",
+                                 SQL_VALUES (SQL_INT (state->id), SQL_INT (state->revision)), &found, error);
 
   *won = found != 0;
   return ok;
