@@ -41,6 +41,8 @@ compaction_choose (const IndexState *state, const Method *method, gboolean more_
   guint most_large = MAX (1, most / 2);
   guint first_small = count;
 
+  if (!more_to_come && method->most_large_segments > 0)
+    most_large = method->most_large_segments;
   if (more_to_come && count < MAX (most + 1, MOST_SEGMENTS))
     return count;
   while (first_small > 0 && size_at (state, first_small - 1) < LARGE_SEGMENT)

@@ -43,6 +43,8 @@ typedef struct
   guint sets_per_segment;
   /* How many segments may gather before they are merged. */
   guint segments_before_compaction;
+  /* How many large ones an update may leave, for a method whose queries pay in full for each; else 0. */
+  guint most_large_segments;
   /* The largest `top_k` that a user's query may ask for, where the method's definition sets one; else 0. */
   guint max_top_k;
   /* Whether a pair's score depends only on its two sets and the model, so that stored candidates stay

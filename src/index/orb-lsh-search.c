@@ -55,6 +55,19 @@ directory_find (const Directory *self, guint32 bucket)
   return start[0] + lsh_lower_bound (self->buckets + start[0], start[1] - start[0], bucket);
 }
 
+/* A search misses the cache twice over. This asks early for the first miss of `later` and the second of
+ * `next`, and returns about where that one ends. Unless it is inlined, gcc drops the call as one without
+ * effect. */
+G_ALWAYS_INLINE static inline gsize
+directory_prefetch (const Directory *self, guint32 next, guint32 later)
+{
+  guint32 start = self->starts[next >> self->shift];
+
+  __builtin_prefetch (&self->starts[later >> self->shift]);
+  __builtin_prefetch (&self->buckets[start]);
+  return start;
+}
+
 static void
 directory_clear (Directory *self)
 {
@@ -202,17 +215,12 @@ gather_bucket (const LshSearcher *self, guint cap, guint8 *page_buffer, LshHarve
   return TRUE;
 }
 
-/* Each lookup misses the cache twice over. This asks early for the first miss of `later` and the second of
- * `next`. Unless it is inlined, gcc drops the call as one without effect. */
 G_ALWAYS_INLINE static inline void
 prefetch (const LshSearcher *self, guint32 next, guint32 later)
 {
-  const Directory *resident = &self->resident;
-  guint32 start = resident->starts[next >> resident->shift];
-
-  __builtin_prefetch (&resident->starts[later >> resident->shift]);
-  __builtin_prefetch (&resident->buckets[start]);
-  __builtin_prefetch (&self->resident_members[start]);
+  __builtin_prefetch (&self->resident_members[directory_prefetch (&self->resident, next, later)]);
+  for (guint i = 0; i < self->n_paged; i++)
+    directory_prefetch (&self->paged[i].fences, next, later);
 }
 
 static gboolean

@@ -112,6 +112,7 @@ const Method orb_lsh_method = {
   .descriptor_type = DESCRIPTOR_BITS,
   .sets_per_segment = LSH_SETS_PER_SEGMENT,
   .segments_before_compaction = 64,
+  .most_large_segments = 2,
   .max_top_k = 256,
   /* A bucket that grows past its cap takes back the evidence that it gave. */
   .has_lasting_scores = FALSE,

@@ -25,6 +25,7 @@ struct Assets
   int lock_fd;
   GMutex mutex;
   GCond file_released;
+  guint n_waiting; /* for that; a broadcast is a system call even when nobody waits */
   OpenFile files[OPEN_FILES];
   guint64 clock;
 };
@@ -174,7 +175,11 @@ acquire_file (Assets *assets, const Asset *asset, GError **error)
   OpenFile *file;
 
   while ((file = find_slot (assets, &asset->digest)) == NULL)
-    g_cond_wait (&assets->file_released, &assets->mutex);
+    {
+      assets->n_waiting++;
+      g_cond_wait (&assets->file_released, &assets->mutex);
+      assets->n_waiting--;
+    }
   if (file->fd < 0 || !digest_equal (&file->digest, &asset->digest))
     {
       g_autofree char *path = assets_path (assets, asset);
@@ -195,7 +200,7 @@ release_file (Assets *assets, OpenFile *file)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&assets->mutex);
 
-  if (--file->users == 0)
+  if (--file->users == 0 && assets->n_waiting > 0)
     g_cond_broadcast (&assets->file_released);
 }
 

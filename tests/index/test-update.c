@@ -305,14 +305,41 @@ test_lost_race_changes_nothing (void)
 
 /* Sizes are in MiB, and 0 ends them. */
 static guint
-choose (const guint *sizes, gboolean more_to_come)
+choose_for (const Method *method, const guint *sizes, gboolean more_to_come)
 {
   g_autoptr (GArray) segments = g_array_new (FALSE, FALSE, sizeof (Segment));
 
   for (; *sizes != 0; sizes++)
     g_array_append_vals (segments, &(Segment){ .asset.size = (guint64) *sizes << 20 }, 1);
-  return compaction_choose (&(IndexState){ .segments = segments },
-                            &(Method){ .segments_before_compaction = 4 }, more_to_come);
+  return compaction_choose (&(IndexState){ .segments = segments }, method, more_to_come);
+}
+
+static guint
+choose (const guint *sizes, gboolean more_to_come)
+{
+  return choose_for (&(Method){ .segments_before_compaction = 4 }, sizes, more_to_come);
+}
+
+static void
+test_an_update_ends_with_few_large_segments_where_each_costs (void)
+{
+  const Method method = { .segments_before_compaction = 64, .most_large_segments = 2 };
+
+  g_assert_cmpuint (choose_for (&method, (const guint[]){ 50, 50, 50, 1, 0 }, TRUE), ==, 4);
+  g_assert_cmpuint (choose_for (&method, (const guint[]){ 50, 50, 50, 1, 0 }, FALSE), ==, 0);
+  g_assert_cmpuint (choose_for (&method, (const guint[]){ 600, 50, 50, 0 }, FALSE), ==, 1);
+  g_assert_cmpuint (choose_for (&method, (const guint[]){ 600, 50, 1, 0 }, FALSE), ==, 3);
+}
+
+static void
+test_a_damaged_revision_does_not_stall_updates (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+  g_autoptr (Writer) writer = writer_new (scratch, TRUE);
+
+  update (writer, 0, 4);
+  g_assert_true (catalog_run (writer->store->catalog, "UPDATE indexes SET revision = x'01'", NULL, NULL));
+  g_assert_cmpint (update (writer, 0, 5)->revision, ==, 1);
 }
 
 static void
@@ -337,6 +364,9 @@ main (int argc, char **argv)
                    test_answers_survive_growth_deletion_and_return);
   g_test_add_func ("/update/restarts-change-nothing", test_restarts_change_nothing);
   g_test_add_func ("/update/racing-writers-store-what-one-does", test_racing_writers_store_what_one_does);
+  g_test_add_func ("/update/ends-with-few-large-segments-where-each-costs",
+                   test_an_update_ends_with_few_large_segments_where_each_costs);
+  g_test_add_func ("/update/damaged-revision-does-not-stall", test_a_damaged_revision_does_not_stall_updates);
   g_test_add_func ("/update/lost-race-changes-nothing", test_lost_race_changes_nothing);
   g_test_add_func ("/update/small-updates-spare-large-segments", test_small_updates_spare_large_segments);
   return g_test_run ();
