@@ -2,8 +2,8 @@
  * refused. */
 #include "formats/lardon3d.h"
 
-#include "base/bytes.h"
 #include "base/fail.h"
+#include "features/sift.h"
 #include "store/catalog.h"
 
 #include <glib/gstdio.h>
@@ -137,12 +137,12 @@ explain_missing_sets (Catalog *catalog, const char *folder, DescriptorType wante
 static gboolean
 read_fingerprint (Project *self, Catalog *catalog, gint64 example, GError **error)
 {
-  g_auto (Rows) rows =
-      catalog_query (catalog,
-                     "SELECT parameter_fingerprint, printf('lardon3d %s %d %s %d', extractor_kind,"
-                     " extractor_version, hex(parameter_fingerprint), ?2)"
-                     " FROM feature_sets WHERE feature_set_id = ?1",
-                     SQL_VALUES (SQL_INT (example), SQL_INT (LARDON3D_SIFT_CONVERSION)));
+  g_auto (Rows) rows = catalog_query (
+      catalog,
+      "SELECT parameter_fingerprint, printf('lardon3d %s %d %s %d %d', extractor_kind,"
+      " extractor_version, hex(parameter_fingerprint), ?2, ?3)"
+      " FROM feature_sets WHERE feature_set_id = ?1",
+      SQL_VALUES (SQL_INT (example), SQL_INT (LARDON3D_SIFT_CONVERSION), SQL_INT (SIFT_FEATURES)));
 
   if (rows_next (&rows))
     {

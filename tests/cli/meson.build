@@ -8,3 +8,6 @@ python_tests += [
   ['global-vectors', files('test_global_vectors.py')],
   ['vectors', files('test_vectors.py')],
 ]
+if has_orb
+  program_tests += [['orb-command', files('test-orb-command.c'), [scene_dep, binary_sets_dep]]]
+endif

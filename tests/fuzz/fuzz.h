@@ -17,7 +17,7 @@ typedef struct
   void (*seed) (GPtrArray *seeds);
   /* Parses `input` and uses the result. A failure must set `error`. */
   gboolean (*parse) (GBytes *input, GError **error);
-  /* How many changed inputs the test tries: as many as take a tenth of a second. */
+  /* How many changed inputs the test tries: at most as many as take a tenth of a second. */
   guint tries;
 } FuzzTarget;
 

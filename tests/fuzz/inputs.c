@@ -2,6 +2,7 @@
 #include "fuzz/fuzz.h"
 
 #include "formats/colmap-database.h"
+#include "formats/global-vectors.h"
 #include "formats/lardon3d.h"
 #include "support/binary-sets.h"
 #include "support/lardon3d-writer.h"
@@ -147,3 +148,21 @@ parse_colmap (GBytes *input, GError **error)
 
 FUZZ_TARGET ("colmap-3", seed_colmap_3, parse_colmap, 300);
 FUZZ_TARGET ("colmap-4", seed_colmap_4, parse_colmap, 300);
+
+static void
+seed_vector_names (GPtrArray *seeds)
+{
+  scratch_write_data (fuzz_scratch (), "global.bvecs", "\2\0\0\0xy\2\0\0\0yz\2\0\0\0\0\0", 18);
+  fuzz_add_text (seeds, "\xef\xbb\xbf"
+                        "a.jpg\r\n\r\n\tb c.jpg \nd/é.jpg");
+}
+
+static gboolean
+parse_vector_names (GBytes *input, GError **error)
+{
+  g_autofree char *table = g_build_filename (fuzz_scratch ()->folder, "global.bvecs", NULL);
+
+  return use_input (global_vectors_open (table, fuzz_file ("names.txt", input), NULL, NULL, error));
+}
+
+FUZZ_TARGET ("vector-names", seed_vector_names, parse_vector_names, 1000);

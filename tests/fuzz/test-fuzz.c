@@ -2,6 +2,11 @@
  * are the same on every run; `-m thorough` tries a hundred times as many. */
 #include "fuzz/fuzz.h"
 
+#include <unistd.h>
+
+/* An input takes milliseconds, so one that takes this long never ends. */
+#define HANG_SECONDS 120
+
 /* Headers and trailers decide the most. */
 static guint
 random_place (Random *random, guint size)
@@ -83,8 +88,10 @@ test_target (gconstpointer data)
 
       for (guint changes = 1 + random_below (&random, 3); changes > 0 && input->len > 0; changes--)
         mutate (input, &random);
+      alarm (HANG_SECONDS);
       accepted += fuzz_once (target, input->data, input->len);
     }
+  alarm (0);
   g_test_message ("%u of %u changed inputs were accepted", accepted, tries);
 }
 

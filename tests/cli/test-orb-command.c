@@ -1,0 +1,95 @@
+/* `pairs` on ORB features and on Lardon3D projects, with the geometric check. */
+#include "features/orb.h"
+#include "features/sift.h"
+#include "scene/scene.h"
+#include "support/lardon3d-writer.h"
+#include "support/run.h"
+
+#define N_PHOTOS 6
+
+/* Square, as the Lardon3D writer's photos are. Each overlaps the next. */
+static const SceneOptions flight = { .count = N_PHOTOS, .width = 400, .height = 400, .seed = 1 };
+
+static void
+write_lardon3d_project (const char *folder, const char *kind)
+{
+  g_autoptr (Lardon3dWriter) writer = lardon3d_writer_open (folder);
+  g_autoptr (Scene) scene = scene_new (&flight);
+  g_autoptr (Sift) sift = sift_new ();
+
+  for (guint i = 0; i < N_PHOTOS; i++)
+    {
+      g_auto (Raster) raster = scene_photo_pixels (scene, i);
+      g_autofree char *name = scene_photo_name (i);
+
+      raster_make_grey (&raster);
+      GreyImage image = { raster.width, raster.height, raster.pixels };
+      g_autoptr (FeatureSet) set =
+          g_str_equal (kind, "orb") ? orb_extract (&image, NULL, NULL) : sift_extract (sift, &image, NULL);
+      lardon3d_writer_add (writer, (Lardon3dSet){ name, 1 + i, 100 - i, 1, 0, kind, 0, set });
+    }
+}
+
+/* The pairs are true ones, and join all the photos. */
+static void
+assert_pairs_are_true (Scratch *scratch, Run *finished, const char *method)
+{
+  g_autoptr (Run) run = finished;
+  g_autoptr (Run) status = RUN (scratch, "visual-index", "status", "--project", "ours");
+  g_auto (GStrv) lines = g_strsplit (g_strchomp (run->out), "\n", -1);
+
+  assert_run_status (run, 0);
+  assert_contains (run->err, " 1 piece");
+  assert_contains (status->out, method);
+  for (char **line = lines; *line != NULL; line++)
+    assert_contains (scratch_read (scratch, "truth.tsv"), g_strdelimit (*line, " ", '\t'));
+}
+
+static Scratch *
+scratch_with_photos (void)
+{
+  Scratch *scratch = scratch_new ();
+
+  g_assert_true (
+      scene_write (&flight, scratch_path (scratch, "photos"), scratch->folder, &(Workers){ 1 }, NULL));
+  return scratch;
+}
+
+static void
+test_photos_are_paired_by_orb (void)
+{
+  g_autoptr (Scratch) scratch = scratch_with_photos ();
+
+  assert_pairs_are_true (
+      scratch, RUN (scratch, "visual-index", "pairs", "photos", "--method", "orb-lsh", "--project", "ours"),
+      "orb-lsh");
+
+  g_autoptr (Run) query =
+      RUN (scratch, "visual-index", "query", "photos/photo-00002.jpg", "--project", "ours", "-k", "1");
+  assert_contains (query->out, "\tphoto-00002.jpg\t");
+}
+
+static void
+test_a_project_is_paired_and_left_alone (gconstpointer kind)
+{
+  g_autoptr (Scratch) scratch = scratch_with_photos ();
+
+  write_lardon3d_project (scratch_path (scratch, "theirs"), kind);
+  g_autoptr (Run) before = RUN (scratch, "find", "theirs", "-printf", "%p %s %T@\n");
+  assert_pairs_are_true (scratch, RUN (scratch, "visual-index", "pairs", "theirs", "--project", "ours"),
+                         g_str_equal (kind, "orb") ? "orb-lsh" : "sift-ivfpq");
+  g_autoptr (Run) after = RUN (scratch, "find", "theirs", "-printf", "%p %s %T@\n");
+  g_assert_cmpstr (after->out, ==, before->out);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/orb-command/photos-are-paired-by-orb", test_photos_are_paired_by_orb);
+  g_test_add_data_func ("/orb-command/an-orb-project-is-paired-and-left-alone", "orb",
+                        test_a_project_is_paired_and_left_alone);
+  g_test_add_data_func ("/orb-command/a-sift-project-is-paired-and-left-alone", "sift",
+                        test_a_project_is_paired_and_left_alone);
+  return g_test_run ();
+}
