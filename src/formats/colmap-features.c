@@ -102,6 +102,27 @@ floats_to_bytes (const guint8 *floats, guint dimension, guint8 *out)
   return TRUE;
 }
 
+/* COLMAP does not keep a blob's polarity, but in the four middle cells a dark one's gradients point outwards.
+ * This errs for faint blobs, mostly alike in two photos, and knowing it halves the cost of matching. */
+static gboolean
+looks_dark (const guint8 descriptor[SIFT_DIMENSION])
+{
+  /* Each cell's first bin, and the direction from the centre to it. COLMAP counts directions anticlockwise.
+   */
+  static const guint8 cells[][2] = { { 40, 3 }, { 48, 1 }, { 72, 5 }, { 80, 7 } };
+  static const int cosines[] = { 3, 2, 0, -2, -3, -2, 0, 2 };
+  int outwards = 0;
+
+  for (guint cell = 0; cell < G_N_ELEMENTS (cells); cell++)
+    for (guint turn = 0; turn < 8; turn++)
+      {
+        int root = descriptor[cells[cell][0] + (cells[cell][1] + turn) % 8];
+
+        outwards += cosines[turn] * root * root;
+      }
+  return outwards > 0;
+}
+
 FeatureSet *
 colmap_features_convert (const ColmapFeatures *features, gint64 usual_columns, GError **error)
 {
@@ -136,6 +157,8 @@ colmap_features_convert (const ColmapFeatures *features, gint64 usual_columns, G
       set->keypoints[i] =
           keypoint_from_pixels (set, pixel, values[0] - 0.5f, values[1] - 0.5f, 2 * largest[i].score,
                                 degrees_of (values, keypoints->columns));
+      set->keypoints[i].dark =
+          features->type == COLMAP_SIFT && dimension == SIFT_DIMENSION && looks_dark (descriptor);
       if (features->type == COLMAP_SIFT)
         memcpy (set->descriptors + i * dimension, descriptor, dimension);
       else if (!floats_to_bytes (descriptor, dimension, set->descriptors + i * dimension))
