@@ -6,3 +6,4 @@ executable('orb-driver', 'orb-driver.c',
   build_by_default: false,
 )
 executable('vector-driver', 'vector-driver.c', dependencies: api_dep, build_by_default: false)
+executable('query-driver', 'query-driver.c', dependencies: api_dep, build_by_default: false)

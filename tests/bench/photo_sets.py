@@ -6,20 +6,32 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from frame import PROGRAM, Command, Measurement, measure, peer_python, scratch, shared
+from frame import CACHE, PROGRAM, Command, Measurement, built, measure, peer_python, scratch, shared
 
 
 def photos_of(data_set: str) -> Path:
     return shared(f"data/{data_set}/images")
 
 
-def score(kind: str, data_set: str, listing: str) -> dict[str, float]:
-    """Scores the text of a ranking ("ranked") or of a pair list ("pairs") against a set's truth."""
+def generated_scene(*options: str) -> Path:
+    """A folder with images/ and truth.tsv, made once by visual-index-scene with these options."""
+    folder = CACHE / "scenes" / "".join(options).lstrip("-")
+    if not (folder / "complete").exists():
+        measure([built("src/scene/visual-index-scene"), folder, *options])
+        (folder / "complete").touch()
+    return folder
+
+
+def score_against(kind: str, truth: Path, listing: str) -> dict[str, float]:
+    """Scores the text of a ranking ("ranked") or of a pair list ("pairs")."""
     with scratch() as folder:
         (folder / "listing").write_text(listing, errors="surrogateescape")
-        truth = shared(f"data/{data_set}/truth.tsv")
         scored = measure([sys.executable, shared("tools/score"), kind, truth, folder / "listing"])
     return json.loads(scored.out)
+
+
+def score(kind: str, data_set: str, listing: str) -> dict[str, float]:
+    return score_against(kind, shared(f"data/{data_set}/truth.tsv"), listing)
 
 
 def baseline_pairs(photos: Path, *, timed: bool = True) -> Measurement:
