@@ -16,7 +16,7 @@ from gi.repository import Gio, GLib, GObject
 
 _typelib = get_introspection_module("TaskGraph")
 
-__all__ = ["Graph", "Journal", "Scheduler", "create_task", "wait_for"]
+__all__ = ["Graph", "Journal", "Scheduler", "call_interruptibly", "create_task", "wait_for"]
 
 AnyPath = str | bytes | os.PathLike[str]
 
@@ -64,6 +64,16 @@ def wait_for(
     finally:
         context.pop_thread_default()
     return finish(results[0])
+
+
+def call_interruptibly(function: Callable[..., Any], *arguments: object, cancellable: Gio.Cancellable | None) -> Any:
+    """Calls a function whose last argument is a cancellable on a thread, so that this one can see Ctrl-C."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    cancellable = cancellable or Gio.Cancellable()
+    with _cancelled_by_ctrl_c(cancellable), ThreadPoolExecutor(1) as thread:
+        outcome = thread.submit(function, *arguments, cancellable)
+    return outcome.result()
 
 
 def _to_variant(value: Any) -> GLib.Variant:

@@ -20,7 +20,10 @@ if TYPE_CHECKING:
 
 _typelib = get_introspection_module("VisualIndex")
 
-__all__ = ["Features", "Options", "Project", "Result", "Searcher", "find_pairs", "find_pairs_async"]
+__all__ = [
+    *("Features", "Options", "Project", "Result", "Searcher", "find_pairs", "find_pairs_async"),
+    *("VectorIndex", "VectorOptions", "VectorTransform", "read_vectors"),
+]
 
 AnyPath = str | bytes | os.PathLike[str]
 Progress = Callable[[str, int, int], object]
@@ -58,34 +61,33 @@ def _as_text(value: Any) -> str:
     return os.fsdecode(value) if isinstance(value, (bytes, os.PathLike)) else str(value)
 
 
+def _update(options: Any, changes: dict[str, Any]) -> Any:
+    for name, value in changes.items():
+        spec = options.find_property(name)
+        if spec is None:
+            raise TypeError(f"There is no option {name!r}")
+        if value is None:
+            continue
+        if spec.value_type != GObject.TYPE_STRV:
+            options.set_from_text(name, _as_text(value))
+        elif len(items := _paths(value)) == 1:
+            # Only this way takes a name that is not UTF-8.
+            options.set_from_text(name, items[0])
+        else:
+            options.set_property(name, items)
+    return options
+
+
 @override
 class Options(_typelib.Options):
     def __init__(self, **options: object) -> None:
-        """Takes the options of `visual-index pairs`. One that is None keeps its default."""
+        """Takes the options of `visual-index pairs`. Unlike `props`, it raises on a value that is wrong."""
         super().__init__()
-        self.update(**options)
-
-    def update(self, **options: Any) -> None:
-        """Unlike a change to `props`, a value that cannot be used raises an exception."""
-        for name, value in options.items():
-            spec = self.find_property(name)
-            if spec is None:
-                raise TypeError(f"There is no option {name!r}")
-            if value is None:
-                continue
-            if spec.value_type != GObject.TYPE_STRV:
-                self.set_from_text(name, _as_text(value))
-            elif len(items := _paths(value)) == 1:
-                # Only this way takes a name that is not UTF-8.
-                self.set_from_text(name, items[0])
-            else:
-                self.set_property(name, items)
+        _update(self, options)
 
 
 def _merged(options: Options | None, changes: dict[str, object]) -> Options:
-    merged = Options() if options is None else options.copy()
-    merged.update(**changes)
-    return merged
+    return _update(Options() if options is None else options.copy(), changes)
 
 
 @override
@@ -168,9 +170,7 @@ class Result(_typelib.Result):
         return super().save(None if path is None else os.fsdecode(path), format, cancellable)
 
     def save_report(self, path: AnyPath, cancellable: Gio.Cancellable | None = None) -> bool:
-        return TaskGraph.wait_for(
-            self.save_report_async, self.save_report_finish, os.fsdecode(path), cancellable=cancellable
-        )
+        return TaskGraph.call_interruptibly(super().save_report, os.fsdecode(path), cancellable=cancellable)
 
 
 @override
@@ -221,7 +221,7 @@ class Project(_typelib.Project):
             return TaskGraph.wait_for(self.find_pairs_async, self.find_pairs_finish, cancellable=cancellable)
 
     def compact(self, cancellable: Gio.Cancellable | None = None) -> bool:
-        return TaskGraph.wait_for(self.compact_async, self.compact_finish, cancellable=cancellable)
+        return TaskGraph.call_interruptibly(super().compact, cancellable=cancellable)
 
     def add_features(self, name: AnyPath, features: Features, scan_set: int = 0) -> bool:
         return super().add_features(os.fsdecode(name), scan_set, features)
@@ -244,7 +244,7 @@ class Searcher(_typelib.Searcher):
         options = _merged(options, changes)
         if isinstance(what, Features):
             return self.query_features(what, options, cancellable)
-        return TaskGraph.wait_for(self.query_async, self.query_finish, _paths(what), options, cancellable=cancellable)
+        return TaskGraph.call_interruptibly(super().query, _paths(what), options, cancellable=cancellable)
 
 
 def find_pairs(
@@ -276,3 +276,123 @@ async def find_pairs_async(*inputs: AnyPath, progress: Progress | None = None, *
         return await asyncio.to_thread(find_pairs, *inputs, progress=relay, cancellable=cancellable, **options)
     finally:
         cancellable.cancel()
+
+
+def _rows(values: ArrayLike, dimension: int) -> GLib.Bytes:
+    array = _numbers(values, "vectors")
+    if array.ndim not in (1, 2) or array.shape[-1] != dimension:
+        raise ValueError(f"The vectors must have the shape (n, {dimension}), not {array.shape}")
+    return _to_bytes(array.astype("float32", copy=False))
+
+
+def _ids(values: ArrayLike) -> GLib.Bytes:
+    array = _numbers(values, "ids")
+    if array.dtype.kind == "f" and array.size > 0:
+        raise TypeError(f"The ids must be whole numbers, not {array.dtype}")
+    return _to_bytes(array.astype("int64", copy=False))
+
+
+@override
+class VectorOptions(_typelib.VectorOptions):
+    def __init__(self, **options: object) -> None:
+        """Takes the options of `visual-index vectors`. Unlike `props`, it raises on a value that is wrong."""
+        super().__init__()
+        _update(self, options)
+
+
+# Making options takes as long as searching for one vector, and a loop passes the same ones each time.
+_search_options = functools.lru_cache(maxsize=16, typed=True)(VectorOptions)
+# A thread costs more than waiting for this few would.
+_MOST_UNINTERRUPTED_QUERIES = 64
+
+
+@override
+class VectorIndex(_typelib.VectorIndex):
+    def __new__(cls, dimension: int, **options: object) -> VectorIndex:
+        return cls.new(dimension, VectorOptions(**options))
+
+    def __init__(self, dimension: int, **options: object) -> None:
+        """An empty index, such as VectorIndex(128, type="ivfpq", m=16)."""
+
+    @staticmethod
+    def load(path: AnyPath, cancellable: Gio.Cancellable | None = None, **options: object) -> VectorIndex:
+        return _typelib.VectorIndex.load(os.fsdecode(path), VectorOptions(**options), cancellable)
+
+    def save(self, path: AnyPath, format: str = "native", cancellable: Gio.Cancellable | None = None) -> bool:
+        """The format is "native" or "faiss"."""
+        return super().save(os.fsdecode(path), VectorOptions(format=format).props.format, cancellable)
+
+    def train(self, samples: ArrayLike, expected_count: int = 0, cancellable: Gio.Cancellable | None = None) -> bool:
+        rows = _rows(samples, self.get_dimension())
+        return TaskGraph.call_interruptibly(super().train, rows, expected_count, cancellable=cancellable)
+
+    def add(self, vectors: ArrayLike, cancellable: Gio.Cancellable | None = None) -> range:
+        """Returns the vectors' ids."""
+        rows = _rows(vectors, self.get_dimension())
+        _, first = TaskGraph.call_interruptibly(super().add, rows, cancellable=cancellable)
+        return range(first, first + rows.get_size() // (4 * self.get_dimension()))
+
+    def remove(self, ids: ArrayLike) -> int:
+        """Returns how many vectors went."""
+        return super().remove(_ids(ids))[1]
+
+    def search(
+        self,
+        queries: ArrayLike,
+        k: int = 10,
+        *,
+        only: ArrayLike | None = None,
+        exclude: ArrayLike | None = None,
+        cancellable: Gio.Cancellable | None = None,
+        **options: object,
+    ) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+        """Returns ids and distances of shape (n, k), best first. An id is -1 where there are too few."""
+        if only is not None and exclude is not None:
+            raise TypeError("Give 'only' or 'exclude', not both")
+        rows, listed = _rows(queries, self.get_dimension()), exclude if only is None else only
+        arguments = rows, _search_options(k=k, **options), None if listed is None else _ids(listed), only is None
+        if rows.get_size() <= _MOST_UNINTERRUPTED_QUERIES * 4 * self.get_dimension():
+            _, ids, distances, _ = super().search(*arguments, cancellable)
+        else:
+            _, ids, distances, _ = TaskGraph.call_interruptibly(super().search, *arguments, cancellable=cancellable)
+        return _to_array(ids, "int64", k), _to_array(distances, "float32", k)
+
+
+@override
+class VectorTransform(_typelib.VectorTransform):
+    def __new__(cls, dimension: int, **options: object) -> VectorTransform:
+        return cls.new(dimension, VectorOptions(**options))
+
+    def __init__(self, dimension: int, **options: object) -> None:
+        """The normalization alone, for descriptors that were trained for it."""
+
+    @staticmethod
+    def fit(
+        vectors: ArrayLike,
+        matches: ArrayLike | None = None,
+        cancellable: Gio.Cancellable | None = None,
+        **options: object,
+    ) -> VectorTransform:
+        """Each row of `matches` shows the same thing as that row of `vectors`."""
+        dimension = (0, *_numbers(vectors, "vectors").shape)[-1]
+        arguments = _rows(vectors, dimension), None if matches is None else _rows(matches, dimension)
+        return TaskGraph.call_interruptibly(
+            _typelib.VectorTransform.fit, dimension, *arguments, VectorOptions(**options), cancellable=cancellable
+        )
+
+    @staticmethod
+    def load(path: AnyPath) -> VectorTransform:
+        return _typelib.VectorTransform.load(os.fsdecode(path))
+
+    def save(self, path: AnyPath, cancellable: Gio.Cancellable | None = None) -> bool:
+        return super().save(os.fsdecode(path), cancellable)
+
+    def apply(self, vectors: ArrayLike, cancellable: Gio.Cancellable | None = None, **options: object) -> NDArray[np.float32]:
+        rows = super().apply(_rows(vectors, self.get_dimension()), VectorOptions(**options), cancellable)
+        return _to_array(rows, "float32", self.get_dimension())
+
+
+def read_vectors(path: AnyPath) -> NDArray[np.float32]:
+    """Reads a .npy, .fvecs, .bvecs or .ivecs file."""
+    rows, dimension = _typelib.read_vectors(os.fsdecode(path))
+    return _to_array(rows, "float32", dimension)

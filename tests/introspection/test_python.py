@@ -1,0 +1,165 @@
+"""The Python override."""
+
+import asyncio
+import os
+import shutil
+import signal
+import threading
+
+import gi
+import numpy as np
+from support.scene_case import SceneCase
+
+gi.require_version("VisualIndex", "1")
+from gi.repository import Gio, GLib, GObject, TaskGraph, VisualIndex  # noqa: E402
+
+
+class Override(SceneCase):
+    def find(self, project, **options):
+        return VisualIndex.find_pairs(self.folder / "photos", project=self.folder / project, **options)
+
+    def test_options_and_formats_are_those_of_the_command(self):
+        for options, flags in (({"k": 2}, ["-k", "2"]), ({"verify": False}, ["--no-verify"])):
+            result = self.find("shared", **options)
+            for name in ("colmap", "ranked"):
+                printed = self.run_here("visual-index", "pairs", "photos", "--format", name, *flags)
+                self.assertEqual(result.to_bytes(name).decode(), printed)
+
+    def test_arrays_agree_with_the_records(self):
+        result = self.find("shared")
+        last = result.get_pair(result.get_n_pairs() - 1)
+        self.assertEqual((*result.pairs[-1], result.scores[-1]), (last.first, last.second, last.score))
+        self.assertEqual([" ".join(pair) for pair in result], result.to_bytes().decode().splitlines())
+        self.assertEqual(result.pieces.tolist(), [0] * 6)
+        self.assertEqual(result.find_matches(0, 1).shape[1], 4)
+
+    def test_a_wrong_option_raises_and_is_never_ignored(self):
+        for options in ({"k": 0}, {"k": 2.5}, {"k": True}, {"scope": "near"}, {"verify": "no"}, {"masks": ""}):
+            with self.subTest(options), self.assertRaises(GLib.Error):
+                self.find("unused", **options)
+        for options in ({"kay": 3}, {"format": "hloc"}):
+            with self.subTest(options), self.assertRaises(TypeError):
+                self.find("unused", **options)
+        self.assertFalse((self.folder / "unused").exists())
+
+    def test_odd_names_come_back_and_skipped_files_are_logged(self):
+        folder = os.fsencode(self.folder) + b"/caf\xe9"
+        shutil.copytree(self.folder / "photos", os.fsdecode(folder))
+        os.rename(folder + b"/photo-00000.jpg", folder + b"/\xff.jpg")
+        with open(folder + b"/cut.jpg", "wb") as file:
+            file.write(b"\xff\xd8\xff")
+        with self.assertLogs("VisualIndex") as logs:
+            result = VisualIndex.find_pairs(folder, project=self.folder / "odd", output=self.folder / "odd.txt")
+        self.assertIn(os.fsdecode(b"\xff.jpg"), result.names)
+        self.assertIn(b"\xff.jpg", (self.folder / "odd.txt").read_bytes())
+        self.assertIn("cut.jpg", logs.output[0])
+
+    def test_progress_comes_on_the_calling_thread(self):
+        calls = []
+        self.find("progress", progress=lambda *call: calls.append((threading.current_thread(), *call)))
+        self.assertEqual({call[0] for call in calls}, {threading.current_thread()})
+        self.assertGreaterEqual(len({call[1] for call in calls}), 4)
+
+    def test_ctrl_c_an_exception_and_a_cancellable_each_stop_the_work(self):
+        cancellable = Gio.Cancellable()
+        with self.assertRaises(KeyboardInterrupt):
+            self.find("stopped", progress=lambda *_: signal.raise_signal(signal.SIGINT))
+        with self.assertRaises(ZeroDivisionError):
+            self.find("stopped", progress=lambda *_: 1 / 0)
+        cancellable.cancel()
+        with self.assertRaises(GLib.Error) as caught:
+            self.find("stopped", cancellable=cancellable)
+        self.assertTrue(caught.exception.matches(Gio.io_error_quark(), Gio.IOErrorEnum.CANCELLED))
+        self.assertIs(signal.getsignal(signal.SIGINT), signal.default_int_handler)
+        self.assertEqual(list(self.find("stopped")), list(self.find("shared")))
+
+    def test_asyncio_awaits_and_cancels(self):
+        async def both():
+            photos, project = self.folder / "photos", self.folder / "awaited"
+            task = asyncio.create_task(
+                VisualIndex.find_pairs_async(photos, project=project, progress=lambda *_: task.cancel())
+            )
+            with self.assertRaises(asyncio.CancelledError):
+                await task
+            return await VisualIndex.find_pairs_async(photos, project=project)
+
+        self.assertEqual(list(asyncio.run(both())), list(self.find("shared")))
+
+    def test_status_compaction_query_and_report(self):
+        self.find("shared").save_report(self.folder / "report.html")
+        project = VisualIndex.Project(project=self.folder / "shared")
+        self.assertTrue(project.compact())
+        self.assertEqual(project.get_status().photos, 6)
+        self.assertIn("photo-00005.jpg", (self.folder / "report.html").read_text())
+        answer = VisualIndex.Searcher.open(self.folder / "shared").query(self.folder / "photos/photo-00003.jpg", k=1)
+        self.assertEqual([found for _, found in answer], ["photo-00003.jpg"])
+
+    def test_each_kind_of_own_features_finds_the_neighbours(self):
+        random = np.random.default_rng(1)
+        points = random.uniform(0, 480, (1000, 2))
+        rows = random.integers(0, 256, (1000, 128), dtype="uint8")
+        size = (640, 480)
+        makers = {
+            "bytes": lambda seen: VisualIndex.Features.local(np.asfortranarray(rows[seen]), points[seen], size),
+            "floats": lambda seen: VisualIndex.Features.local(rows[seen].astype(">f8") - 128, points[seen], size),
+            "bits": lambda seen: VisualIndex.Features.local(rows[seen, :32], points[seen], size, binary=True),
+            "whole": lambda seen: VisualIndex.Features.whole((rows[seen] - 127.5).sum(axis=0)),
+        }
+        for kind, make in makers.items():
+            with self.subTest(kind):
+                project = VisualIndex.Project(project=self.folder / kind)
+                for photo in range(4):
+                    project.add_features(str(photo), make(slice(200 * photo, 200 * photo + 400)))
+                self.assertLessEqual({("0", "1"), ("1", "2"), ("2", "3")}, set(project.find_pairs()))
+                answer = VisualIndex.Searcher.open(self.folder / kind).query(make(slice(390, 790)), k=1)
+                self.assertEqual(list(answer), [("query", "2")])
+
+    def test_arrays_of_the_wrong_shape_or_type_are_refused(self):
+        rows, points = np.zeros((8, 16), "float32"), np.zeros((8, 2))
+        for error, arguments in (
+            (ValueError, (rows, points.T)),
+            (ValueError, (rows[0], points)),
+            (TypeError, (rows.astype("int32"), points)),
+            (TypeError, (b"bytes", points)),
+            (GLib.Error, (rows * np.nan, points)),
+        ):
+            with self.assertRaises(error):
+                VisualIndex.Features.local(*arguments, (640, 480))
+        for error, vectors in ((ValueError, rows.T), (ValueError, rows[None]), (TypeError, rows.astype(complex))):
+            with self.assertRaises(error):
+                VisualIndex.VectorIndex(16).add(vectors)
+
+    def test_an_exact_index_returns_what_numpy_does(self):
+        vectors = np.random.default_rng(1).integers(0, 100, (500, 12))
+        squares = ((vectors[:100, None] - vectors[None]) ** 2).sum(axis=2)
+        index = VisualIndex.VectorIndex(12, type="exact")
+        self.assertEqual((index.add(vectors[:200]), index.add(vectors[200:])), (range(200), range(200, 500)))
+        index.save(self.folder / "index", "faiss")
+
+        ids, distances = VisualIndex.VectorIndex.load(self.folder / "index").search(vectors[:100], 4)
+        np.testing.assert_array_equal(ids, squares.argsort(axis=1, kind="stable")[:, :4])
+        np.testing.assert_array_equal(distances, np.sort(squares, axis=1)[:, :4])
+        self.assertEqual(index.search(vectors[0], 2, only=[7])[0].tolist(), [[7, -1]])
+        self.assertEqual(index.search(vectors[0], 1, exclude=[0])[0][0, 0], ids[0, 1])
+        self.assertEqual(index.remove([0, 999]), 1)
+
+    def test_a_transform_does_what_the_command_does(self):
+        vectors = np.random.default_rng(1).normal(size=(300, 32)).astype("float32")
+        np.save(self.folder / "in.npy", vectors)
+        transform = VisualIndex.VectorTransform.fit(vectors, major=8)
+        transform.save(self.folder / "head")
+        self.run_here("visual-index", "vectors", "transform", "head", "in.npy", "-o", "out.npy")
+        np.testing.assert_array_equal(transform.apply(vectors), VisualIndex.read_vectors(self.folder / "out.npy"))
+
+    def test_a_task_that_raises_fails_alone(self):
+        class Raises(GObject.Object, TaskGraph.Task):
+            def do_step(self, step, cancellable):
+                raise ValueError("This traceback is expected")
+
+        graph = TaskGraph.Graph()
+        graph.add("raises", Raises())
+        graph.add("update", VisualIndex.Task(project=str(self.folder / "shared")), after="raises")
+        graph.add("import", TaskGraph.create_task("visual_index.import", inputs=[self.folder / "photos"], project=self.folder / "listed"))
+        with self.assertRaisesRegex(GLib.Error, "Raises"):
+            TaskGraph.Scheduler().run(graph)
+        self.assertEqual([node.get_state().value_nick for node in graph], ["failed", "pending", "completed"])
