@@ -11,6 +11,7 @@ thread_tests = []
 tests_include = include_directories('.')
 
 subdir('support')
+subdir('taskgraph')
 subdir('api')
 subdir('base')
 subdir('bench')
@@ -24,7 +25,6 @@ subdir('kernels')
 subdir('pairs')
 subdir('plugin')
 subdir('scene')
-subdir('taskgraph')
 subdir('store')
 subdir('vectors')
 

@@ -370,7 +370,8 @@ visual_index_project_dup_result (VisualIndexProject *self)
  * visual_index_project_list_skipped:
  * @self: a project
  *
- * Returns: (transfer full) (element-type VisualIndexPhoto): the files that the stages so far could not use
+ * Returns: (transfer container) (element-type VisualIndexPhoto): the files that the stages so far could not
+ * use
  */
 GPtrArray *
 visual_index_project_list_skipped (VisualIndexProject *self)

@@ -124,7 +124,8 @@ compare_best_first (gconstpointer a, gconstpointer b)
  * @photo: a photo's position
  * @error: a place for the error
  *
- * Returns: (transfer full) (element-type VisualIndexPair): the photo's pairs, best first, with it as `first`
+ * Returns: (transfer container) (element-type VisualIndexPair): the photo's pairs, best first, with it as
+ * `first`
  */
 GPtrArray *
 visual_index_result_list_neighbours (VisualIndexResult *self, guint photo, GError **error)

@@ -213,7 +213,7 @@ visual_index_result_find_photo (VisualIndexResult *self, const char *name)
  * visual_index_result_list_skipped:
  * @self: a result
  *
- * Returns: (transfer full) (element-type VisualIndexPhoto): the files that could not be used, with the
+ * Returns: (transfer container) (element-type VisualIndexPhoto): the files that could not be used, with the
  * reasons
  */
 GPtrArray *

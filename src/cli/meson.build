@@ -15,3 +15,5 @@ cli_sources = files(
   'vectors.c',
 )
 cli_deps = [kernels_dep]
+
+install_subdir(meson.project_source_root() / 'data/pipelines', install_dir: get_option('datadir') / 'visual-index')

@@ -149,6 +149,36 @@ report_failures (TaskGraphGraph *graph)
   return EXIT_FAILURE;
 }
 
+/* One for each search, under the id of the task that made it if there are several. */
+static void
+print_summaries (TaskGraphGraph *graph, double seconds)
+{
+  g_autoptr (GPtrArray) results = g_ptr_array_new_with_free_func (g_object_unref);
+  g_autoptr (GPtrArray) ids = g_ptr_array_new ();
+
+  for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (graph)); i++)
+    {
+      g_autoptr (TaskGraphNode) node = g_list_model_get_item (G_LIST_MODEL (graph), i);
+      TaskGraphTask *task = task_graph_node_get_task (node);
+      g_autoptr (VisualIndexResult) result =
+          VISUAL_INDEX_IS_STAGE_TASK (task)
+              ? visual_index_stage_task_dup_result (VISUAL_INDEX_STAGE_TASK (task))
+              : NULL;
+
+      if (result != NULL && !g_ptr_array_find (results, result, NULL))
+        {
+          g_ptr_array_add (results, g_steal_pointer (&result));
+          g_ptr_array_add (ids, (gpointer) task_graph_node_get_id (node));
+        }
+    }
+  for (guint i = 0; i < results->len; i++)
+    {
+      if (results->len > 1)
+        terminal_say ("%s:", (const char *) ids->pdata[i]);
+      print_summary (results->pdata[i], seconds);
+    }
+}
+
 int
 run_any_graph (TaskGraphGraph *graph, guint threads, gboolean resume)
 {
@@ -159,8 +189,6 @@ run_any_graph (TaskGraphGraph *graph, guint threads, gboolean resume)
     return task_graph_graph_get_state (graph) == TASK_GRAPH_STATE_FAILED ? report_failures (graph)
                                                                          : command_fail (error);
 
-  g_autoptr (VisualIndexResult) result = visual_index_dup_graph_result (graph);
-  if (result != NULL)
-    print_summary (result, g_timer_elapsed (timer, NULL));
+  print_summaries (graph, g_timer_elapsed (timer, NULL));
   return EXIT_SUCCESS;
 }

@@ -81,14 +81,14 @@ list_jobs (const char *project, GError **error)
 }
 
 static void
-print_task (TaskGraphJob *job, TaskGraphNode *node)
+print_task (TaskGraphJob *job, TaskGraphNode *node, int id_width)
 {
   g_autoptr (GError) error = task_graph_node_dup_error (node);
   g_autofree char *progress = describe_node (node, FALSE);
 
-  terminal_print ("  %s/%-10s %-10s %-22s %s", task_graph_job_get_id (job), task_graph_node_get_id (node),
-                  name_of_state (task_graph_node_get_state (node)), task_graph_node_get_kind (node),
-                  error != NULL ? error->message : progress);
+  terminal_print ("  %s/%-*s  %-9s  %-20s  %s", task_graph_job_get_id (job), id_width,
+                  task_graph_node_get_id (node), name_of_state (task_graph_node_get_state (node)),
+                  task_graph_node_get_kind (node), error != NULL ? error->message : progress);
 }
 
 static void
@@ -98,6 +98,14 @@ print_job (TaskGraphJob *job)
   gboolean lost_its_process = !task_graph_job_is_active (job) && state <= TASK_GRAPH_STATE_PAUSED;
   g_autoptr (GDateTime) time = task_graph_job_dup_time (job);
   g_autofree char *when = g_date_time_format (time, "%F %T");
+  int id_width = 0;
+
+  for (guint i = 0; i < count_tasks (job); i++)
+    {
+      g_autoptr (TaskGraphNode) node = dup_task (job, i);
+
+      id_width = MAX (id_width, (int) strlen (task_graph_node_get_id (node)));
+    }
 
   terminal_print ("%s  %s  %s  %s", task_graph_job_get_id (job),
                   lost_its_process ? "interrupted" : name_of_state (state), when,
@@ -106,7 +114,7 @@ print_job (TaskGraphJob *job)
     {
       g_autoptr (TaskGraphNode) node = dup_task (job, i);
 
-      print_task (job, node);
+      print_task (job, node, id_width);
     }
 }
 

@@ -96,7 +96,7 @@ task_graph_journal_get_path (TaskGraphJournal *self)
  *
  * Reads the jobs, leaving out any whose file is damaged or from a later version.
  *
- * Returns: (transfer full) (element-type TaskGraphJob): the jobs, the last to have changed first
+ * Returns: (transfer container) (element-type TaskGraphJob): the jobs, the last to have changed first
  */
 GPtrArray *
 task_graph_journal_list_jobs (TaskGraphJournal *self, GError **error)

@@ -11,3 +11,4 @@ python_tests += [
 if has_orb
   program_tests += [['orb-command', files('test-orb-command.c'), [scene_dep, binary_sets_dep]]]
 endif
+program_tests += [['jobs', files('test-jobs.c'), [probe_dep, scene_dep]]]

@@ -10,7 +10,7 @@ import gi
 import numpy as np
 from support.scene_case import SceneCase
 
-gi.require_version("VisualIndex", "1")
+gi.require_versions({"TaskGraph": "1", "VisualIndex": "1"})
 from gi.repository import Gio, GLib, GObject, TaskGraph, VisualIndex  # noqa: E402
 
 
@@ -100,9 +100,9 @@ class Override(SceneCase):
         rows = random.integers(0, 256, (1000, 128), dtype="uint8")
         size = (640, 480)
         makers = {
-            "bytes": lambda seen: VisualIndex.Features.local(np.asfortranarray(rows[seen]), points[seen], size),
-            "floats": lambda seen: VisualIndex.Features.local(rows[seen].astype(">f8") - 128, points[seen], size),
-            "bits": lambda seen: VisualIndex.Features.local(rows[seen, :32], points[seen], size, binary=True),
+            "bytes": lambda seen: VisualIndex.Features.local(np.asfortranarray(rows[seen]), points[seen] + seen.start / 5, size),
+            "floats": lambda seen: VisualIndex.Features.local(rows[seen].astype(">f8") - 128, points[seen] + seen.start / 5, size),
+            "bits": lambda seen: VisualIndex.Features.local(rows[seen, :32], points[seen] + seen.start / 5, size, binary=True),
             "whole": lambda seen: VisualIndex.Features.whole((rows[seen] - 127.5).sum(axis=0)),
         }
         for kind, make in makers.items():

@@ -31,11 +31,15 @@ def describe(function, namespace):
     }
 
 
-def describe_api():
-    """Each class, record and namespace, with its calls and properties."""
+def read_girs():
     for namespace in ("TaskGraph", "VisualIndex"):
         gir = ElementTree.parse(Path(os.environ["BUILD_ROOT"]) / f"introspection/{namespace}-1.gir")
-        root = gir.find(CORE + "namespace")
+        yield namespace, gir.find(CORE + "namespace")
+
+
+def describe_api():
+    """Each class, record and namespace, with its calls and properties."""
+    for namespace, root in read_girs():
         for owner in [root, *root]:
             members = [member for member in owner if member.get("introspectable") != "0"]
             calls = [m for m in members if m.tag.removeprefix(CORE) in ("method", "function", "constructor")]
@@ -59,14 +63,27 @@ class WrongArguments(SceneCase):
         # A critical is GLib's way to refuse a call, and ends the process only in tests.
         env = environment(self.folder, {"G_DEBUG": "", "MALLOC_PERTURB_": "165"})
         seed = os.environ.get("WRONG_ARGUMENTS_SEED", "1")
-        done = subprocess.run([*interpreter, seed], cwd=self.folder, env=env, capture_output=True, timeout=250)
+        done = subprocess.run([*interpreter, seed], cwd=self.folder, env=env, capture_output=True, timeout=120)
         log = done.stderr.decode(errors="replace")
         self.assertEqual(done.returncode, 0, log[-3000:])
 
         # The arguments must be right often enough to get past the interpreter's own checks.
         reached = {line.split()[1] for line in log.splitlines() if line.startswith("reached ")}
-        calls = {f"{entry['owner']}.{call['name']}" for entry in api for call in entry["calls"]}
+        calls = {
+            f"{entry['owner']}.{call['name']}"
+            for entry in api
+            for call in entry["calls"]
+            # PyGObject 3.42 cannot pass one.
+            if "ParamSpec" not in call["types"]
+        }
         self.assertEqual(calls - reached, set())
+
+    def test_no_list_is_freed_twice(self):
+        """Our lists free their items, and a binding that is given them in full frees each as well."""
+        for namespace, root in read_girs():
+            for function in root.iterfind(f".//{CORE}return-value[@transfer-ownership='full']/.."):
+                listed = function.find(f"{CORE}return-value/{CORE}array[@name='GLib.PtrArray']")
+                self.assertIsNone(listed, f"{function.get('name')} must say (transfer container)")
 
     def test_python_never_crashes(self):
         self.survive(sys.executable, "-X", "faulthandler", Path(__file__).with_name("wrong_arguments.py"))

@@ -9,7 +9,7 @@ from pathlib import Path
 import gi
 import numpy as np
 
-gi.require_version("VisualIndex", "1")
+gi.require_versions({"TaskGraph": "1", "VisualIndex": "1"})
 from gi.module import get_introspection_module  # noqa: E402
 from gi.repository import Gio, GLib, GObject, TaskGraph, VisualIndex  # noqa: E402
 

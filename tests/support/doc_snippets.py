@@ -26,7 +26,8 @@ for line in sys.stdin:
 
 def run(command: Sequence[str | Path], folder: Path, env: Mapping[str, str] | None = None) -> str:
     """Returns the standard output of a command that must succeed, with the user's folders inside `folder`."""
-    done = subprocess.run(command, cwd=folder, env=environment(folder, env), capture_output=True, text=True)
+    env = environment(folder, env)
+    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=120)
     if done.returncode != 0:
         raise AssertionError(f"{command} ended with status {done.returncode}:\n{done.stderr}")
     return done.stdout

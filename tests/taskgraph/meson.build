@@ -9,6 +9,7 @@ probe_dep = declare_dependency(
 unit_tests += [
   ['budget', files('test-budget.c', '../../src/taskgraph/budget.c'), [base_dep]],
   ['journal', files('test-journal.c'), [probe_dep]],
+  ['task-options', files('test-options.c'), [taskgraph_dep]],
   ['pipeline', files('test-pipeline.c'), [probe_dep]],
   ['scheduler', files('test-scheduler.c'), [probe_dep]],
 ]

@@ -9,9 +9,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+import gi
 from gi.module import get_introspection_module
 from gi.overrides import override
-from gi.repository import Gio, GLib, GObject, TaskGraph
+
+gi.require_version("TaskGraph", "1")
+from gi.repository import Gio, GLib, GObject, TaskGraph  # noqa: E402
 
 # NumPy takes longer to import than a small job takes to run, so it is imported where it is used.
 if TYPE_CHECKING:
