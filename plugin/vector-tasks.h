@@ -17,6 +17,8 @@ struct _VisualIndexVectorTaskClass
 };
 
 VISUAL_INDEX_API char *visual_index_vector_task_dup_summary (VisualIndexVectorTask *self);
-VISUAL_INDEX_API TaskGraphGraph *visual_index_build_vector_graph (VisualIndexVectorAction action, VisualIndexVectorOptions *options, GError **error);
+VISUAL_INDEX_API TaskGraphGraph *visual_index_build_vector_graph (VisualIndexVectorAction action,
+                                                                  VisualIndexVectorOptions *options,
+                                                                  GError **error);
 
 G_END_DECLS

@@ -1,5 +1,5 @@
-/* What the module that links HDF5 offers: the global descriptors in a file as hloc writes it, where each photo is a
- * group with a dataset `global_descriptor`. Any thread may call it. */
+/* What the module that links HDF5 offers: the global descriptors in a file as hloc writes it, where each
+ * photo is a group with a dataset `global_descriptor`. Any thread may call it. */
 #pragma once
 
 #include <gio/gio.h>

@@ -38,7 +38,8 @@ is_hdf5 (const char *path)
 gboolean
 global_vectors_recognises (const char *path)
 {
-  return (is_hdf5 (path) || ends_in_one_of (path, "\\.(npy|fvecs|bvecs|ivecs)$")) && g_file_test (path, G_FILE_TEST_IS_REGULAR);
+  return (is_hdf5 (path) || ends_in_one_of (path, "\\.(npy|fvecs|bvecs|ivecs)$"))
+         && g_file_test (path, G_FILE_TEST_IS_REGULAR);
 }
 
 static GBytes *
@@ -46,7 +47,8 @@ read_from_table (const GlobalInput *self, const char *name, GError **error)
 {
   g_autofree float *values = g_new (float, self->dim);
 
-  return vector_file_read (self->table, GPOINTER_TO_SIZE (g_hash_table_lookup (self->rows, name)), 1, values, error)
+  return vector_file_read (self->table, GPOINTER_TO_SIZE (g_hash_table_lookup (self->rows, name)), 1, values,
+                           error)
              ? g_bytes_new_take (g_steal_pointer (&values), self->dim * sizeof (float))
              : NULL;
 }
@@ -59,16 +61,19 @@ read_from_hdf5 (const GlobalInput *self, const char *name, GError **error)
   if (values == NULL)
     return NULL;
 
-  Vectors vector = { g_bytes_get_data (values, NULL), 1, (guint) (g_bytes_get_size (values) / sizeof (float)) };
+  Vectors vector = { g_bytes_get_data (values, NULL), 1,
+                     (guint) (g_bytes_get_size (values) / sizeof (float)) };
   if (vector.dim != self->dim)
-    return FAIL_NULL (error, BAD_INPUT, "Its global descriptor has %u dimensions, but the others have %u", vector.dim, self->dim);
+    return FAIL_NULL (error, BAD_INPUT, "Its global descriptor has %u dimensions, but the others have %u",
+                      vector.dim, self->dim);
   if (!vectors_check (vector, 0, NULL))
     return FAIL_NULL (error, BAD_INPUT, "Its global descriptor holds NaN, infinity or a magnitude past 1e15");
   return g_steal_pointer (&values);
 }
 
 static GBytes *
-read_vector (Input *input, const InputPhoto *photo, Identity *identity, GCancellable *cancellable, GError **error)
+read_vector (Input *input, const InputPhoto *photo, Identity *identity, GCancellable *cancellable,
+             GError **error)
 {
   const GlobalInput *self = (GlobalInput *) input;
   GBytes *values = (self->table != NULL ? read_from_table : read_from_hdf5) (self, photo->name, error);
@@ -89,7 +94,8 @@ read_vector (Input *input, const InputPhoto *photo, Identity *identity, GCancell
 }
 
 static FeatureSet *
-wrap_vector (Input *input, const InputPhoto *photo, GBytes *values, guint worker, Whereabouts *where, GCancellable *cancellable, GError **error)
+wrap_vector (Input *input, const InputPhoto *photo, GBytes *values, guint worker, Whereabouts *where,
+             GCancellable *cancellable, GError **error)
 {
   FeatureSet *set = feature_set_new (DESCRIPTOR_FLOATS, ((GlobalInput *) input)->dim, 1);
 
@@ -118,7 +124,9 @@ open_hdf5 (GlobalInput *self, const char *path, GPtrArray *names, GCancellable *
       || (self->hdf5_file = self->hdf5->open (path, names, cancellable, error)) == NULL)
     return fail_in_file (error, path);
   if (names->len == 0)
-    return FAIL (error, BAD_INPUT, "It has no global_descriptor. Extract one with a retrieval network such as NetVLAD") || fail_in_file (error, path);
+    return FAIL (error, BAD_INPUT,
+                 "It has no global_descriptor. Extract one with a retrieval network such as NetVLAD")
+           || fail_in_file (error, path);
   for (guint i = 0; i < MIN (names->len, VOTERS); i++)
     {
       g_autoptr (GBytes) values = self->hdf5->read (self->hdf5_file, names->pdata[i], VECTORS_MAX_DIM, NULL);
@@ -142,7 +150,9 @@ open_table (GlobalInput *self, const char *path, const char *list, GPtrArray *na
     return FALSE;
   self->dim = self->table->dim;
   if (list == NULL && !g_file_test (beside, G_FILE_TEST_EXISTS))
-    return FAIL (error, BAD_INPUT, "Its rows need the photos' names, one a line. Give that list with --names, or put it beside this file, ending in .txt")
+    return FAIL (error, BAD_INPUT,
+                 "Its rows need the photos' names, one a line. Give that list with --names, or put it beside "
+                 "this file, ending in .txt")
            || fail_in_file (error, path);
   list = list != NULL ? list : beside;
 
@@ -154,11 +164,14 @@ open_table (GlobalInput *self, const char *path, const char *list, GPtrArray *na
   for (const char *name; (name = lines_next (&lines)) != NULL;)
     g_ptr_array_add (names, g_strdup (name));
   return names->len == self->table->count
-         || FAIL (error, BAD_INPUT, "It has %u names, but there are %zu vectors", names->len, self->table->count) || fail_in_file (error, list);
+         || FAIL (error, BAD_INPUT, "It has %u names, but there are %zu vectors", names->len,
+                  self->table->count)
+         || fail_in_file (error, list);
 }
 
 static gboolean
-add_photos (GlobalInput *self, const char *path, const GPtrArray *names, const char *image_folder, GError **error)
+add_photos (GlobalInput *self, const char *path, const GPtrArray *names, const char *image_folder,
+            GError **error)
 {
   g_autofree char *folder = image_folder != NULL ? g_canonicalize_filename (image_folder, NULL) : NULL;
   struct stat found;
@@ -168,7 +181,8 @@ add_photos (GlobalInput *self, const char *path, const GPtrArray *names, const c
   for (gsize row = 0; row < names->len; row++)
     {
       InputPhoto *photo = input_photos_add (self->input.photos, names->pdata[row]);
-      const guint64 facts[] = { found.st_ino, found.st_size, found.st_ctim.tv_sec, found.st_ctim.tv_nsec, row };
+      const guint64 facts[] = { found.st_ino, found.st_size, found.st_ctim.tv_sec, found.st_ctim.tv_nsec,
+                                row };
 
       photo->stamp = checksum_of (facts, sizeof facts);
       photo->path = folder != NULL ? g_build_filename (folder, photo->name, NULL) : NULL;
@@ -183,15 +197,18 @@ add_photos (GlobalInput *self, const char *path, const GPtrArray *names, const c
 }
 
 Input *
-global_vectors_open (const char *path, const char *list, const char *image_folder, GCancellable *cancellable, GError **error)
+global_vectors_open (const char *path, const char *list, const char *image_folder, GCancellable *cancellable,
+                     GError **error)
 {
   GlobalInput *self = g_new0 (GlobalInput, 1);
   g_autoptr (Input) input = &self->input;
   g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
 
-  *input = (Input){ input_photos_new (), .descriptor_type = DESCRIPTOR_FLOATS, read_vector, wrap_vector, free_global };
+  *input = (Input){ input_photos_new (), .descriptor_type = DESCRIPTOR_FLOATS, read_vector, wrap_vector,
+                    free_global };
   self->rows = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  if (!(is_hdf5 (path) ? open_hdf5 (self, path, names, cancellable, error) : open_table (self, path, list, names, error))
+  if (!(is_hdf5 (path) ? open_hdf5 (self, path, names, cancellable, error)
+                       : open_table (self, path, list, names, error))
       || !add_photos (self, path, names, image_folder, error))
     return NULL;
 

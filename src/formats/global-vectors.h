@@ -4,7 +4,7 @@
 #include "store/input.h"
 
 gboolean global_vectors_recognises (const char *path);
-/* A table's `names` has one name a line; NULL stands for the table's own name ending in .txt. `image_folder` may be
- * NULL. */
-Input *global_vectors_open (const char *path, const char *names, const char *image_folder, GCancellable *cancellable,
-                            GError **error);
+/* A table's `names` has one name a line; NULL stands for the table's own name ending in .txt. `image_folder`
+ * may be NULL. */
+Input *global_vectors_open (const char *path, const char *names, const char *image_folder,
+                            GCancellable *cancellable, GError **error);

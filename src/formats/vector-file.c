@@ -183,7 +183,7 @@ from_half (guint16 half)
 static float
 convert (const VectorFile *self, const guint8 *at)
 {
-  const guint unused = 64 - 8 * self->item_size;
+  const guint unused = (64 - 8 * self->item_size) % 64;
   guint64 bits = 0;
 
   for (guint i = 0; i < self->item_size; i++)

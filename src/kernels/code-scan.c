@@ -211,6 +211,7 @@ INLINE void
 scan_blocks (Scan scan, size_t bits, size_t n_blocks, const uint8_t *codes, const float *terms, float *scores,
              const uint8_t *upcoming)
 {
+  const size_t parts_per_byte = 8 / bits;
   Sums pairs[TOGETHER * RUNS] = { 0 }, odd[TOGETHER * RUNS] = { 0 };
 
   for (size_t byte = 0; byte < scan.code_size; byte++)
@@ -221,7 +222,7 @@ scan_blocks (Scan scan, size_t bits, size_t n_blocks, const uint8_t *codes, cons
 
         if (run % RUNS == 0)
           __builtin_prefetch (upcoming + at);
-        FOR_UNROLLED (half, 8 / bits)
+        FOR_UNROLLED (half, parts_per_byte)
           {
             Sums found = (Sums) (bits == 8 ? look_up_256 (scan.table + 256 * byte, code)
                                            : look_up_16 (scan.table + 32 * byte + 16 * half,

@@ -138,6 +138,7 @@ split_groups (Coarse *self, guint n_lists, LeafTraining job, const Workers *work
   g_autofree gsize *first = g_new0 (gsize, n_groups + 2);
   g_autofree gsize *members = g_new (gsize, count);
 
+  g_assert (count > 0);
   if (!kmeans_assign (job.samples, self->top, workers, groups, error))
     return FALSE;
   for (gsize i = 0; i < count; i++)
@@ -220,7 +221,7 @@ search_leaves (const Coarse *self, Shortlist *list, const float *query, const gu
       float *scores = list->scores + n_places;
 
       kernels->score (&panel, list->queries, 1, scores, 0);
-      floats_kernels ()->add_constant (scores, -group_distances[b] / 2, group_size (self, groups[b]));
+      floats_kernels ()->add_constant (scores, -0.5f * group_distances[b], group_size (self, groups[b]));
       n_places += panel.n_blocks * PANEL_BLOCK;
     }
 

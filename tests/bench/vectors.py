@@ -21,7 +21,9 @@ PLOT = ROOT / "docs/vector-search.svg"
 SETS = {"sift": "1,000,000 SIFT, 128 dimensions", "kaze": "500,000 KAZE, 64 dimensions"}
 # "np" leaves out polysemous training, which only makes FAISS slower here.
 FACTORIES = ["IVF1024,PQ16np", "IVF1024,PQ32x4fsr"]
-OURS = "Visual Index"
+# Our two shapes of a 16-byte code, by their options. The first is the default.
+SHAPES = {"Visual Index, 16 x 8 bits": ["--m=16"], "Visual Index, 32 x 4 bits": ["--m=32", "--bits=4"]}
+OURS = next(iter(SHAPES))
 NPROBES = {"sift": [3, 4, 6, 8, 12, 16, 24], "kaze": [1, 2, 3, 4, 6, 8, 12]}
 RECALLS = np.linspace(0.70, 0.88, 10)
 MODES = ["batch", "single"]
@@ -40,11 +42,11 @@ def prepare() -> None:
 def run(side: str, mode: str, threads: int, *arguments: str | int | Path) -> list[Figures]:
     """Idle OpenMP and OpenBLAS threads spin against each other. FAISS gets the better of two cures."""
     program = (
-        [built("tests/bench/vector-driver")] if side == OURS else [peer_python(), HERE / "faiss_peer.py"]
+        [built("tests/bench/vector-driver")] if side in SHAPES else [peer_python(), HERE / "faiss_peer.py"]
     )
     own_threads = str(1 if mode == "single" else threads)
     cures = [{"OPENBLAS_NUM_THREADS": "1"}]
-    if side != OURS and own_threads != "1":
+    if side not in SHAPES and own_threads != "1":
         cures.append(
             {
                 "OPENBLAS_NUM_THREADS": own_threads,
@@ -81,20 +83,22 @@ def bench_ivfpq(table: Table, name: str, threads: Sequence[int], folder: Path) -
         if not path.exists():
             with making(path) as partial:
                 run(factory, "build", 2, DATA / f"{name}-base.npy", partial, factory)
-    indexes[OURS] = folder / "index"
-    vectors("build", DATA / f"{name}-base.npy", "-o", indexes[OURS], "--type", "ivfpq", "--m", 16)
+    for shape, options in SHAPES.items():
+        indexes[shape] = folder / shape
+        vectors("build", DATA / f"{name}-base.npy", "-o", indexes[shape], "--type", "ivfpq", *options)
     for count, mode in product(threads, MODES):
         curves = {
             side: run(side, mode, count, path, *questions(name), 5000, 10, *NPROBES[name])
             for side, path in indexes.items()
         }
         (DATA / f"{name}-{mode}-{count}.json").write_text(json.dumps(curves))
-        ours = rates_at_recalls(curves[OURS])
-        theirs = np.maximum(*(rates_at_recalls(curves[factory]) for factory in FACTORIES))
+        rates = {side: rates_at_recalls(curve) for side, curve in curves.items()}
+        ours, theirs = (np.max([rates[side] for side in sides], axis=0) for sides in (SHAPES, FACTORIES))
         label = f"{name}, {mode}, {count} thread(s)"
         for at in (0, -1):
             table.add(f"{label}: ours/s, FAISS/s at {RECALLS[at]:.2f}", f"{ours[at]:,.0f}, {theirs[at]:,.0f}")
         table.add(f"{label}: least ratio, 0.70 to 0.88", min(ours / theirs), at_least=2)
+        table.add(f"{label}: the same with 8 bits alone", min(rates[OURS] / theirs))
 
 
 def bench_build(table: Table, name: str, threads: Sequence[int], folder: Path) -> None:
@@ -228,7 +232,7 @@ def draw_plot() -> None:
     figure, axes = plt.subplots(2, 4, figsize=(12, 6), sharex=True, sharey="row", layout="constrained")
     for plot, (name, count, mode) in zip(axes.flat, product(SETS, (1, 2), MODES)):
         curves = json.loads((DATA / f"{name}-{mode}-{count}.json").read_text())
-        for side, marker in zip([OURS, *FACTORIES], "os^"):
+        for side, marker in zip([*SHAPES, *FACTORIES], "ods^"):
             points = [(point["recall"], point["rate"]) for point in curves[side]]
             plot.semilogy(*zip(*points), marker=marker, markersize=3, label=side.removesuffix("np"))
         plot.axvspan(RECALLS[0], RECALLS[-1], color="0.93")

@@ -10,7 +10,7 @@ NAMES = [f"{'db/' * (i % 3)}photo-é{i:03}.jpg" for i in range(len(VECTORS))]
 
 def nearest(vectors, names, k):
     units = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-    order = np.argsort(-units @ units.T, axis=1)[:, 1 : k + 1]
+    order = np.argsort(-units @ units.T, axis=1)[:, 1:][:, :k]
     return {name: [names[other] for other in row] for name, row in zip(names, order)}
 
 
