@@ -56,6 +56,34 @@ test_an_overlay_does_not_make_photos_pair (void)
   g_assert_cmpuint (listing_pieces (listing), ==, 2);
 }
 
+/* A logo that keeps to the bottom right corner lies elsewhere in a portrait photo than in a landscape one. */
+static void
+test_a_corner_logo_does_not_pair_photos_of_other_shapes (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+  g_auto (Raster) logo = photo_view (9, 0, 120);
+
+  for (guint world = 0; world < 2; world++)
+    {
+      g_autoptr (Scene) scene =
+          scene_new (&(SceneOptions){ SCENE_SURVEY, 12, world ? 240 : 320, world ? 320 : 240, world });
+
+      for (guint i = 0; i < 12; i++)
+        {
+          g_auto (Raster) photo = scene_photo_pixels (scene, i);
+
+          for (guint y = 1; y <= logo.height; y++)
+            memcpy (raster_row (&photo, photo.height - y) + 3 * (photo.width - logo.width),
+                    raster_row (&logo, logo.height - y), 3 * logo.width);
+          photo_save (scratch, photo_name (scratch, world ? "photos/b/" : "photos/a/", i),
+                      photo_as_jpeg (&photo, NULL));
+        }
+    }
+
+  g_autoptr (Listing) listing = LISTING (scratch);
+  g_assert_cmpuint (listing_pieces (listing), ==, 2);
+}
+
 static const char *
 original_of (const Listing *listing, const char *name)
 {
@@ -241,6 +269,8 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/scenes/an-overlay-does-not-make-photos-pair", test_an_overlay_does_not_make_photos_pair);
+  g_test_add_func ("/scenes/a-corner-logo-does-not-pair-other-shapes",
+                   test_a_corner_logo_does_not_pair_photos_of_other_shapes);
   g_test_add_data_func ("/scenes/copies-use-up-no-neighbours", NULL, test_copies_use_up_no_neighbours);
   g_test_add_data_func ("/scenes/near-copies-use-up-no-neighbours", "near", test_copies_use_up_no_neighbours);
   g_test_add_func ("/scenes/a-weak-bridge-is-listed", test_a_weak_bridge_is_listed);
