@@ -6,6 +6,7 @@
 #include "api/options.h"
 #include "api/project.h"
 #include "api/records.h"
+#include "api/result-views.h"
 #include "api/result.h"
 #include "api/searcher.h"
 #include "api/types.h"
