@@ -50,6 +50,7 @@ library_rpath = get_option('prefix') / get_option('libdir')
 
 subdir('src')
 subdir('plugin')
+subdir('src/gui')
 
 program = executable('visual-index', cli_sources,
   dependencies: [cli_deps, plugin_dep],

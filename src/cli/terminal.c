@@ -66,21 +66,3 @@ terminal_print (const char *format, ...)
   write_line (stdout, format, arguments);
   va_end (arguments);
 }
-
-char *
-format_duration (double seconds)
-{
-  guint whole = (guint) MIN (seconds + 0.5, G_MAXINT);
-
-  if (whole >= 3600)
-    return g_strdup_printf ("%u h %u min", whole / 3600, whole / 60 % 60);
-  if (whole >= 60)
-    return g_strdup_printf ("%u min %u s", whole / 60, whole % 60);
-  return g_strdup_printf ("%.*g s", 2, MAX (seconds, 0.01));
-}
-
-const char *
-plural (guint64 count)
-{
-  return count == 1 ? "" : "s";
-}

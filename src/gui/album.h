@@ -1,0 +1,48 @@
+/* A result as the views share it: its photos, which of them pass the filter, and the selected one. Signals:
+ * `filtered` and `selected`. */
+#pragma once
+
+#include "api/visual-index.h"
+
+#include <gtk/gtk.h>
+
+#define NO_PHOTO G_MAXUINT
+
+#define GUI_TYPE_ALBUM (album_get_type ())
+G_DECLARE_FINAL_TYPE (Album, album, GUI, ALBUM, GObject)
+
+/* Its time grows with the photos and pairs, so call it on a thread. */
+Album *album_new (VisualIndexResult *result);
+VisualIndexResult *album_get_result (Album *self);
+guint album_count (Album *self);
+const char *album_get_name (Album *self, guint photo);
+gboolean album_has_positions (Album *self);
+/* Such as "120 photos · 930 pairs · 2 pieces". */
+const char *album_get_summary (Album *self);
+/* Whether they have the same photos and pairs. */
+gboolean album_equals (Album *self, Album *other);
+
+/* Groups are the pieces of two photos or more, by falling size, and after them all isolated photos as one. */
+guint album_count_pieces (Album *self);
+guint album_get_group (Album *self, guint photo);
+/* A guint32 for each photo. */
+GBytes *album_get_groups (Album *self);
+char *album_name_group (Album *self, guint group);
+/* "All Photos", then each group with its size. */
+GListModel *album_get_group_choices (Album *self);
+
+/* `choice` is a position in the list above. */
+void album_filter (Album *self, const char *text, guint choice);
+/* The photos that pass, in order, as guint32. */
+GBytes *album_get_shown (Album *self);
+/* A photo's position among those, or GTK_INVALID_LIST_POSITION. */
+guint album_find_shown (Album *self, guint photo);
+void album_select (Album *self, guint photo);
+guint album_get_selected (Album *self);
+/* Sets a view's `*own` to `album`, which may be NULL, and moves its handlers there. Either may be NULL. */
+void album_follow (Album **own, Album *album, gpointer view, GCallback filtered, GCallback selected);
+
+/* For a caption, such as "Score 91 · evidence 84". */
+char *pair_describe (const VisualIndexPair *pair);
+/* Isolated photos are grey. */
+GdkRGBA group_colour (guint group, guint n_pieces);

@@ -1,0 +1,5 @@
+#pragma once
+
+#include <adwaita.h>
+
+GApplication *application_new (void);

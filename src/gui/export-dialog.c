@@ -1,0 +1,94 @@
+#include "gui/export-dialog.h"
+
+#include "gui/option-rows.h"
+#include "gui/widgets.h"
+
+#define EXPORT_KIND "visual_index.export"
+
+struct _ExportDialog
+{
+  AdwWindow parent;
+
+  GtkListBox *rows;
+  VisualIndexOptions *options;
+};
+
+G_DEFINE_FINAL_TYPE (ExportDialog, export_dialog, ADW_TYPE_WINDOW)
+
+static guint chosen_signal;
+
+static void
+finish (GtkWidget *widget, const char *const *paths)
+{
+  ExportDialog *self = GUI_EXPORT_DIALOG (widget);
+
+  g_object_set (self->options, "output", paths[0], NULL);
+  g_signal_emit (self, chosen_signal, 0, self->options);
+  gtk_window_destroy (GTK_WINDOW (self));
+}
+
+static void
+choose_file (ExportDialog *self)
+{
+  GtkFileChooser *chooser =
+      GTK_FILE_CHOOSER (chooser_new (GTK_WIDGET (self), "Save Pairs", GTK_FILE_CHOOSER_ACTION_SAVE, finish));
+  g_autofree char *format = NULL;
+  g_auto (GStrv) inputs = NULL;
+
+  g_object_get (self->options, "format", &format, "inputs", &inputs, NULL);
+  if (inputs != NULL && inputs[0] != NULL)
+    {
+      g_autofree char *path = g_path_get_dirname (inputs[0]);
+      g_autoptr (GFile) beside_photos = g_file_new_for_path (path);
+
+      gtk_file_chooser_set_current_folder (chooser, beside_photos, NULL);
+    }
+  gtk_file_chooser_set_current_name (chooser, g_str_equal (format, "json")     ? "pairs.json"
+                                              : g_str_equal (format, "ranked") ? "ranking.tsv"
+                                                                               : "pairs.txt");
+  gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
+}
+
+static void
+export_dialog_finalize (GObject *object)
+{
+  g_object_unref (GUI_EXPORT_DIALOG (object)->options);
+  G_OBJECT_CLASS (export_dialog_parent_class)->finalize (object);
+}
+
+static void
+export_dialog_class_init (ExportDialogClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = export_dialog_finalize;
+  gtk_widget_class_set_template_from_resource (widget_class, RESOURCES "export-dialog.ui");
+  gtk_widget_class_bind_template_child (widget_class, ExportDialog, rows);
+  gtk_widget_class_bind_template_callback (widget_class, choose_file);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Escape, 0, "window.close", NULL);
+  chosen_signal = g_signal_new ("chosen", GUI_TYPE_EXPORT_DIALOG, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                G_TYPE_NONE, 1, VISUAL_INDEX_TYPE_OPTIONS);
+}
+
+static void
+export_dialog_init (ExportDialog *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}
+
+GtkWindow *
+export_dialog_new (GtkWindow *parent, VisualIndexOptions *options)
+{
+  ExportDialog *self = g_object_new (GUI_TYPE_EXPORT_DIALOG, "transient-for", parent, NULL);
+  g_autoptr (VisualIndexOptions) defaults = visual_index_options_new ();
+
+  /* An earlier export's report and database are not written again unasked. */
+  self->options = visual_index_options_copy (options);
+  options_copy_kind (EXPORT_KIND, defaults, self->options);
+
+  g_autoptr (GPtrArray) rows =
+      option_rows_new (EXPORT_KIND, self->options, (const char *const[]){ "project", "output", NULL });
+  for (guint i = 0; i < rows->len; i++)
+    gtk_list_box_append (self->rows, rows->pdata[i]);
+  return GTK_WINDOW (self);
+}

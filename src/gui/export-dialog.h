@@ -1,0 +1,12 @@
+#pragma once
+
+#include "api/options.h"
+
+#include <adwaita.h>
+
+/* Asks for the export task's options and then for the file, and emits `chosen (dialog, options)`. */
+#define GUI_TYPE_EXPORT_DIALOG (export_dialog_get_type ())
+G_DECLARE_FINAL_TYPE (ExportDialog, export_dialog, GUI, EXPORT_DIALOG, AdwWindow)
+
+/* `options` are those that found the pairs. */
+GtkWindow *export_dialog_new (GtkWindow *parent, VisualIndexOptions *options);

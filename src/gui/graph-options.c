@@ -1,0 +1,71 @@
+#include "gui/graph-options.h"
+
+static void
+copy_changed_options (TaskGraphNode *node, VisualIndexOptions *options)
+{
+  g_autoptr (GPtrArray) specs = task_graph_registry_list_options (task_graph_registry_get_default (),
+                                                                  task_graph_node_get_kind (node), NULL);
+
+  for (guint i = 0; i < specs->len; i++)
+    {
+      GParamSpec *spec = specs->pdata[i];
+      g_auto (GValue) value = G_VALUE_INIT;
+
+      g_object_get_property (G_OBJECT (task_graph_node_get_task (node)), spec->name, &value);
+      if (!g_param_value_defaults (spec, &value))
+        g_object_set_property (G_OBJECT (options), spec->name, &value);
+    }
+}
+
+VisualIndexOptions *
+graph_dup_options (TaskGraphGraph *graph)
+{
+  g_autoptr (VisualIndexOptions) options = visual_index_options_new ();
+  gboolean finds_pairs = FALSE;
+
+  for (guint i = g_list_model_get_n_items (G_LIST_MODEL (graph)); i-- > 0;)
+    {
+      g_autoptr (TaskGraphNode) node = g_list_model_get_item (G_LIST_MODEL (graph), i);
+
+      if (VISUAL_INDEX_IS_STAGE_TASK (task_graph_node_get_task (node)))
+        copy_changed_options (node, options);
+      finds_pairs |= VISUAL_INDEX_IS_PAIRS_TASK (task_graph_node_get_task (node));
+    }
+  g_object_set (options, "fresh", FALSE, NULL);
+  return finds_pairs ? g_steal_pointer (&options) : NULL;
+}
+
+gboolean
+graph_prints_pairs (TaskGraphGraph *graph)
+{
+  g_autoptr (VisualIndexOptions) options = graph_dup_options (graph);
+  g_autoptr (TaskGraphNode) last = g_list_model_get_item (G_LIST_MODEL (graph), VISUAL_INDEX_STAGE_EXPORT);
+  g_autofree char *output = NULL;
+  g_autofree char *database = NULL;
+
+  if (options == NULL || g_list_model_get_n_items (G_LIST_MODEL (graph)) != VISUAL_INDEX_STAGE_EXPORT + 1
+      || !VISUAL_INDEX_IS_EXPORT_TASK (task_graph_node_get_task (last)))
+    return FALSE;
+  g_object_get (options, "output", &output, "database", &database, NULL);
+  return output == NULL && database == NULL;
+}
+
+gboolean
+graphs_do_the_same (TaskGraphGraph *a, TaskGraphGraph *b)
+{
+  guint count = g_list_model_get_n_items (G_LIST_MODEL (a));
+  gboolean is_same = count == g_list_model_get_n_items (G_LIST_MODEL (b))
+                     && g_str_equal (task_graph_graph_get_title (a), task_graph_graph_get_title (b));
+
+  for (guint i = 0; is_same && i < count; i++)
+    {
+      g_autoptr (TaskGraphNode) first = g_list_model_get_item (G_LIST_MODEL (a), i);
+      g_autoptr (TaskGraphNode) second = g_list_model_get_item (G_LIST_MODEL (b), i);
+      g_autoptr (GVariant) first_options = task_graph_node_dup_options (first);
+      g_autoptr (GVariant) second_options = task_graph_node_dup_options (second);
+
+      is_same = g_str_equal (task_graph_node_get_kind (first), task_graph_node_get_kind (second))
+                && g_variant_equal (first_options, second_options);
+    }
+  return is_same;
+}

@@ -1,0 +1,12 @@
+/* What the photo tasks of a graph were asked to do. */
+#pragma once
+
+#include "plugin/tasks.h"
+
+/* Each option as the first task that has it sets it, but for `fresh`, which acts once. NULL unless the graph
+ * finds pairs. */
+VisualIndexOptions *graph_dup_options (TaskGraphGraph *graph);
+/* Whether it is a chain of photo tasks that ends by writing to standard output. */
+gboolean graph_prints_pairs (TaskGraphGraph *graph);
+/* Whether they have the same tasks with the same options. */
+gboolean graphs_do_the_same (TaskGraphGraph *a, TaskGraphGraph *b);

@@ -1,0 +1,200 @@
+#include "gui/setup-page.h"
+
+#include "gui/option-rows.h"
+#include "gui/widgets.h"
+#include "taskgraph/taskgraph.h"
+
+/* Photos may be dropped by the thousand. */
+#define MOST_INPUT_ROWS 12
+
+struct _SetupPage
+{
+  AdwBin parent;
+
+  GtkListBox *inputs;
+  GtkListBox *option_rows;
+  GtkWidget *start_button;
+
+  VisualIndexOptions *options;
+};
+
+G_DEFINE_FINAL_TYPE (SetupPage, setup_page, ADW_TYPE_BIN)
+
+static GStrv
+dup_inputs (SetupPage *self)
+{
+  GStrv inputs;
+
+  g_object_get (self->options, "inputs", &inputs, NULL);
+  return inputs != NULL ? inputs : g_new0 (char *, 1);
+}
+
+static void
+remove_input (SetupPage *self, GtkWidget *button)
+{
+  GtkWidget *row = gtk_widget_get_ancestor (button, GTK_TYPE_LIST_BOX_ROW);
+  guint gone = (guint) gtk_list_box_row_get_index (GTK_LIST_BOX_ROW (row));
+  g_auto (GStrv) inputs = dup_inputs (self);
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+
+  /* The row after the last that is shown stands for all the rest. */
+  for (guint i = 0; inputs[i] != NULL; i++)
+    if (MIN (i, MOST_INPUT_ROWS) != gone)
+      g_strv_builder_add (builder, inputs[i]);
+
+  g_auto (GStrv) kept = g_strv_builder_end (builder);
+  g_object_set (self->options, "inputs", kept, NULL);
+}
+
+static void
+add_input_row (SetupPage *self, const char *title, const char *subtitle)
+{
+  AdwActionRow *row = text_row_new (title, subtitle);
+  GtkWidget *button = icon_button_new ("window-close-symbolic", "Remove", title);
+
+  g_object_set (row, "icon-name", "folder-pictures-symbolic", "title-lines", 1, "subtitle-lines", 1, NULL);
+  g_signal_connect_swapped (button, "clicked", G_CALLBACK (remove_input), self);
+  adw_action_row_add_suffix (row, button);
+  gtk_list_box_append (self->inputs, GTK_WIDGET (row));
+}
+
+static void
+show_inputs (SetupPage *self)
+{
+  g_auto (GStrv) inputs = dup_inputs (self);
+  guint count = g_strv_length (inputs);
+  g_autofree char *project = NULL;
+
+  list_box_clear (self->inputs);
+  for (guint i = 0; i < MIN (count, MOST_INPUT_ROWS); i++)
+    {
+      g_autofree char *name = g_filename_display_basename (inputs[i]);
+      g_autofree char *parent = g_path_get_dirname (inputs[i]);
+      g_autofree char *place = g_filename_display_name (parent);
+
+      add_input_row (self, name, place);
+    }
+  if (count > MOST_INPUT_ROWS)
+    {
+      g_autofree char *rest = g_strdup_printf ("%'u more", count - MOST_INPUT_ROWS);
+
+      add_input_row (self, rest, NULL);
+    }
+
+  g_object_get (self->options, "project", &project, NULL);
+  if (count == 0)
+    gtk_list_box_append (
+        self->inputs,
+        GTK_WIDGET (text_row_new (
+            project != NULL ? "The photos that the project holds" : "Add a folder, or drop one here", NULL)));
+  gtk_widget_set_sensitive (self->start_button, count > 0 || project != NULL);
+}
+
+static void
+add_task_options (SetupPage *self, const char *kind, const char *const *left_out)
+{
+  g_autoptr (GPtrArray) rows = option_rows_new (kind, self->options, left_out);
+
+  if (rows->len == 0)
+    return;
+
+  AdwExpanderRow *group =
+      g_object_new (ADW_TYPE_EXPANDER_ROW, "title",
+                    task_graph_registry_get_title (task_graph_registry_get_default (), kind), NULL);
+  g_autoptr (GString) contents = g_string_new (NULL);
+  for (guint i = 0; i < rows->len; i++)
+    {
+      g_string_append_printf (contents, "%s%s", i > 0 ? " · " : "",
+                              adw_preferences_row_get_title (rows->pdata[i]));
+      adw_expander_row_add_row (group, rows->pdata[i]);
+    }
+  adw_expander_row_set_subtitle (group, contents->str);
+  gtk_list_box_append (self->option_rows, GTK_WIDGET (group));
+}
+
+static void
+add_chosen (GtkWidget *self, const char *const *paths)
+{
+  setup_page_add_inputs (GUI_SETUP_PAGE (self), paths);
+}
+
+static void
+choose_input (SetupPage *self)
+{
+  gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser_new (
+      GTK_WIDGET (self), "Add a Folder of Photos", GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, add_chosen)));
+}
+
+static gboolean
+setup_page_grab_focus (GtkWidget *widget)
+{
+  return gtk_widget_grab_focus (GUI_SETUP_PAGE (widget)->start_button);
+}
+
+static void
+setup_page_dispose (GObject *object)
+{
+  g_clear_object (&GUI_SETUP_PAGE (object)->options);
+  G_OBJECT_CLASS (setup_page_parent_class)->dispose (object);
+}
+
+static void
+setup_page_class_init (SetupPageClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = setup_page_dispose;
+  widget_class->grab_focus = setup_page_grab_focus;
+  gtk_widget_class_set_template_from_resource (widget_class, RESOURCES "setup-page.ui");
+  gtk_widget_class_bind_template_child (widget_class, SetupPage, inputs);
+  gtk_widget_class_bind_template_child (widget_class, SetupPage, option_rows);
+  gtk_widget_class_bind_template_child (widget_class, SetupPage, start_button);
+  gtk_widget_class_bind_template_callback (widget_class, choose_input);
+}
+
+static void
+setup_page_init (SetupPage *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}
+
+void
+setup_page_set_options (SetupPage *self, VisualIndexOptions *options)
+{
+  static const char *const shared[] = { "project", NULL };
+
+  g_set_object (&self->options, options);
+  g_signal_connect_object (options, "notify::inputs", G_CALLBACK (show_inputs), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (options, "notify::project", G_CALLBACK (show_inputs), self, G_CONNECT_SWAPPED);
+  show_inputs (self);
+
+  list_box_clear (self->option_rows);
+  add_task_options (self, "visual_index.import", (const char *const[]){ "inputs", NULL });
+  add_task_options (self, "visual_index.extract", shared);
+  add_task_options (self, "visual_index.update", shared);
+  add_task_options (self, "visual_index.pairs", shared);
+  gtk_list_box_append (
+      self->option_rows,
+      option_row_new (g_object_class_find_property (G_OBJECT_GET_CLASS (options), "threads"), options));
+}
+
+VisualIndexOptions *
+setup_page_get_options (SetupPage *self)
+{
+  return self->options;
+}
+
+void
+setup_page_add_inputs (SetupPage *self, const char *const *paths)
+{
+  g_auto (GStrv) before = dup_inputs (self);
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+
+  g_strv_builder_addv (builder, (const char **) before);
+  for (; *paths != NULL; paths++)
+    if (!g_strv_contains ((const char *const *) before, *paths))
+      g_strv_builder_add (builder, *paths);
+
+  g_auto (GStrv) inputs = g_strv_builder_end (builder);
+  g_object_set (self->options, "inputs", inputs, NULL);
+}
