@@ -1,6 +1,6 @@
 """OpenCV's side of the orb benchmark. It runs in the peers' Python.
 
-flann_peer.py extract PHOTOS FILE   writes each photo's first 512 ORB descriptors: a count (u32), then the rows
+flann_peer.py extract PHOTOS FILE   writes each photo's first 512 ORB descriptors after their count (u32)
 flann_peer.py search FILE           prints the seconds that FLANN's LSH takes to answer all of them
 """
 
@@ -18,7 +18,8 @@ FLANN_INDEX_LSH = 6
 def extract(photos: Path, out: Path) -> None:
     with out.open("wb") as file:
         for photo in sorted(photos.iterdir()):
-            _, rows = cv2.ORB_create(1000).detectAndCompute(cv2.imread(str(photo), cv2.IMREAD_GRAYSCALE), None)
+            grey = cv2.imread(str(photo), cv2.IMREAD_GRAYSCALE)
+            _, rows = cv2.ORB_create(1000).detectAndCompute(grey, None)
             sample = b"" if rows is None else rows[:SAMPLE].tobytes()
             file.write((len(sample) // ROW).to_bytes(4, "little") + sample)
 
@@ -29,7 +30,8 @@ def search(path: Path) -> float:
     sets = []
     with path.open("rb") as file:
         while count := file.read(4):
-            sets.append(np.frombuffer(file.read(int.from_bytes(count, "little") * ROW), np.uint8).reshape(-1, ROW))
+            sample = file.read(int.from_bytes(count, "little") * ROW)
+            sets.append(np.frombuffer(sample, np.uint8).reshape(-1, ROW))
     settings = {"algorithm": FLANN_INDEX_LSH, "table_number": 6, "key_size": 24, "multi_probe_level": 0}
     everything = np.concatenate(sets)
     index = cv2.flann_Index(everything, settings)

@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from frame import CACHE, ROOT, Table, measure
@@ -75,7 +75,8 @@ def fuzz(target: str, cpu_seconds: int) -> Outcome:
     total = Outcome(0, 0, 0, None)
     while total.cpu_seconds < cpu_seconds and total.finding is None:
         run = run_once(target, max(10, math.ceil(cpu_seconds - total.cpu_seconds)))
-        total = replace(run, inputs=total.inputs + run.inputs, cpu_seconds=total.cpu_seconds + run.cpu_seconds)
+        spent = total.cpu_seconds + run.cpu_seconds
+        total = Outcome(total.inputs + run.inputs, run.edges, spent, run.finding)
     return total
 
 

@@ -64,13 +64,14 @@ def scale(table: Table, folder: Path) -> None:
     table.add("Median query after compaction, ms", 1000 * statistics.median(after["queries"]), at_most=5)
     table.add("Slowest query, ms", 1000 * max(after["queries"]))
     table.add("Peak memory of the queries, MB", after["megabytes"])
-    table.check("Candidates after compaction", after["candidates"], "as before", after["answers"] == before["answers"])
+    unchanged = after["answers"] == before["answers"]
+    table.check("Candidates after compaction", after["candidates"], "as before", unchanged)
 
 
 def quality(table: Table, folder: Path) -> None:
     for name in ["seneca", "south-building", "liberty", "ukbench"]:
-        for label, options in [("the index alone", ["--no-verify"]), ("checked", [])]:
-            ranking = cold_pairs(photos_of(name), *RANKING, *options).out
+        for label, options in [("the index alone", [*RANKING, "--no-verify"]), ("checked", RANKING)]:
+            ranking = cold_pairs(photos_of(name), *options).out
             table.add(f"{name}: missed, {label}", score("ranked", name, ranking)["missed"])
 
 

@@ -6,6 +6,15 @@ const Workers fuzz_workers = { 1 };
 
 static Scratch *scratch;
 
+extern const FuzzTarget *const __start_fuzz_targets[];
+extern const FuzzTarget *const __stop_fuzz_targets[];
+
+const FuzzTarget *
+fuzz_target_at (guint position)
+{
+  return __start_fuzz_targets + position < __stop_fuzz_targets ? __start_fuzz_targets[position] : NULL;
+}
+
 guint64 __wrap_checksum_of (gconstpointer data, gsize size);
 
 guint64

@@ -29,11 +29,8 @@ typedef struct
     name, seed, parse, tries                                                                                 \
   }
 
-extern const FuzzTarget *const __start_fuzz_targets[];
-extern const FuzzTarget *const __stop_fuzz_targets[];
-#define FOR_EACH_FUZZ_TARGET(target)                                                                         \
-  for (const FuzzTarget *const *target = __start_fuzz_targets; (target) < __stop_fuzz_targets; (target)++)
-
+/* NULL past the last. */
+const FuzzTarget *fuzz_target_at (guint position);
 /* The target's seeds, each of which it has accepted. */
 GPtrArray *fuzz_start (const FuzzTarget *target);
 /* Whether the target accepted the input. */

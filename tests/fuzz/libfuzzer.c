@@ -10,13 +10,13 @@ static const FuzzTarget *chosen;
 int
 LLVMFuzzerInitialize (int *argc, char ***argv)
 {
-  FOR_EACH_FUZZ_TARGET (target)
-  if (g_strcmp0 ((*target)->name, g_getenv ("FUZZ_TARGET")) == 0)
-    chosen = *target;
+  for (guint i = 0; fuzz_target_at (i) != NULL; i++)
+    if (g_strcmp0 (fuzz_target_at (i)->name, g_getenv ("FUZZ_TARGET")) == 0)
+      chosen = fuzz_target_at (i);
   if (chosen == NULL)
     {
-      FOR_EACH_FUZZ_TARGET (target)
-      g_print ("%s\n", (*target)->name);
+      for (guint i = 0; fuzz_target_at (i) != NULL; i++)
+        g_print ("%s\n", fuzz_target_at (i)->name);
       exit (g_getenv ("FUZZ_TARGET") != NULL ? EXIT_FAILURE : EXIT_SUCCESS);
     }
 

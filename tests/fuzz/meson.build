@@ -5,8 +5,9 @@ static_taskgraph_dep = declare_dependency(
   dependencies: [dependency('gmodule-no-export-2.0'), dependency('json-glib-1.0')],
 )
 
+fuzz_deps = [api_internal_dep, binary_sets_dep, scene_dep, static_taskgraph_dep, support_dep]
 fuzz_dep = declare_dependency(
-  sources: files(
+  link_whole: static_library('fuzz-targets',
     'database.c',
     'features.c',
     'fuzz.c',
@@ -16,18 +17,17 @@ fuzz_dep = declare_dependency(
     'project.c',
     'taskgraph.c',
     'vectors.c',
+    dependencies: fuzz_deps,
   ),
   link_args: '-Wl,--wrap=checksum_of',
-  dependencies: [api_internal_dep, binary_sets_dep, scene_dep, static_taskgraph_dep],
+  dependencies: fuzz_deps,
 )
 
 unit_tests += [['fuzz', files('test-fuzz.c'), [fuzz_dep]]]
 
-# tests/bench/fuzz.py builds this one, with clang.
-if cc.get_id() == 'clang'
-  executable('fuzzer', 'libfuzzer.c',
-    link_args: '-fsanitize=fuzzer',
-    dependencies: [fuzz_dep, support_dep],
-    build_by_default: false,
-  )
-endif
+# tests/bench/fuzz.py builds this one. It links only with clang.
+executable('fuzzer', 'libfuzzer.c',
+  link_args: '-fsanitize=fuzzer',
+  dependencies: fuzz_dep,
+  build_by_default: false,
+)

@@ -100,11 +100,11 @@ main (int argc, char **argv)
 {
   scratch_prefer_memory ();
   g_test_init (&argc, &argv, NULL);
-  FOR_EACH_FUZZ_TARGET (target)
-  {
-    g_autofree char *path = g_strconcat ("/fuzz/", (*target)->name, NULL);
+  for (guint i = 0; fuzz_target_at (i) != NULL; i++)
+    {
+      g_autofree char *path = g_strconcat ("/fuzz/", fuzz_target_at (i)->name, NULL);
 
-    g_test_add_data_func (path, *target, test_target);
-  }
+      g_test_add_data_func (path, fuzz_target_at (i), test_target);
+    }
   return g_test_run ();
 }
