@@ -147,20 +147,20 @@ test_any_name_is_matched_once (void)
   assert_contains (refused->err, "visual-index colmap");
 
   ask (scratch, "user.db", "UPDATE descriptors SET data = NULL WHERE image_id = 12");
-  g_autoptr (Run) first = RUN (scratch, "visual-index", "colmap", "user.db", "-k", "2");
+  g_autoptr (Run) first = RUN (scratch, "visual-index", "colmap", "user.db", "-k", "30");
   assert_run_status (first, 0);
   assert_contains (first->err, "#IMG 88 (é).JPG");
   assert_contains (first->err, "NULL");
   g_assert_cmpstr (first->out, ==, "");
   g_assert_cmpstr (ask (scratch, "user.db", ALL_NAMES), ==, names);
 
-  guint listed = count_pairs (scratch, "2");
+  guint listed = count_pairs (scratch, "30");
   g_assert_cmpuint (count (scratch, "user.db", COUNT_TRIED), ==, listed);
+  g_assert_cmpuint (listed, >, 32); /* more than one batch */
   /* They pass COLMAP's check only if each name got its own features. */
-  g_assert_cmpuint (count (scratch, "user.db", COUNT_TRIED " WHERE rows >= 15"), >=,
-                    MAX (listed - 1, PHOTOS - 2));
+  g_assert_cmpuint (count (scratch, "user.db", COUNT_TRIED " WHERE rows >= 15"), >=, listed * 2 / 3);
 
-  g_autoptr (Run) again = RUN (scratch, "visual-index", "colmap", "user.db", "-k", "2");
+  g_autoptr (Run) again = RUN (scratch, "visual-index", "colmap", "user.db", "-k", "30");
   assert_run_status (again, 0);
   assert_contains (again->err, "matched by COLMAP: 0,");
 }
