@@ -103,12 +103,11 @@ graph_revive (TaskGraphGraph *graph)
   for (guint i = 0; i < graph->nodes->len; i++)
     {
       TaskGraphNode *node = node_at (graph, i);
-      TaskGraphState state = node->status.state;
 
-      if (graph->from_journal
-          && (state != TASK_GRAPH_STATE_COMPLETED || (node->flags & TASK_GRAPH_KIND_FLAGS_INCREMENTAL) != 0))
-        node_set_state (node, TASK_GRAPH_STATE_PENDING);
-      state = node->status.state;
+      if (graph->from_journal)
+        node_resume (graph, node, TASK_GRAPH_STATE_PENDING);
+
+      TaskGraphState state = node->status.state;
       has_work = has_work || state == TASK_GRAPH_STATE_PAUSED
                  || (state == TASK_GRAPH_STATE_PENDING && node_is_unblocked (graph, node));
     }

@@ -187,9 +187,7 @@ resume_from (JobFile *file, TaskGraphGraph *graph)
       TaskGraphState asked = node->status.state;
 
       job_file_move_status (file, node);
-      if (node->status.state != TASK_GRAPH_STATE_COMPLETED
-          || (node->flags & TASK_GRAPH_KIND_FLAGS_INCREMENTAL) != 0)
-        node_set_state (node, asked);
+      node_resume (graph, node, asked);
       run_note_state (node->run, node);
     }
 }
@@ -253,7 +251,7 @@ job_log_open (JobLog *log, GError **error)
   g_auto (JobFile) file = { 0 };
   g_autoptr (GError) unread = NULL;
 
-  if (g_mkdir_with_parents (log->folder, 0777) != 0)
+  if (g_mkdir_with_parents (log->folder, 0700) != 0)
     return refuse_with_errno (error, "create", log->folder);
   if (!own_job (log, error))
     return FALSE;

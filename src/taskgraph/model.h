@@ -52,6 +52,7 @@ struct _TaskGraphNode
   Status status;
   Sample older, newer; /* the rate is measured from `older` */
   gboolean restore_due;
+  gboolean holds_back; /* it completed in an earlier process, and a task before it is running again */
   Pace pace;
 
   Run *run;
@@ -103,6 +104,8 @@ edge_at (TaskGraphGraph *graph, const GArray *edges, guint edge)
 void node_set_state (TaskGraphNode *node, TaskGraphState state);
 void node_set_progress (TaskGraphNode *node, guint64 done, guint64 total);
 gboolean node_is_unblocked (TaskGraphGraph *graph, TaskGraphNode *node);
+/* For each node of a journal's graph in turn: puts it in `state` unless its work stands. */
+void node_resume (TaskGraphGraph *graph, TaskGraphNode *node, TaskGraphState state);
 /* Prepares a graph that has stopped, or that comes from a journal, to run. */
 void graph_revive (TaskGraphGraph *graph);
 

@@ -42,14 +42,32 @@ run_enqueue_if_ready (Run *run, TaskGraphNode *node)
   g_queue_push_tail (&run->ready, node);
 }
 
+static void
+release_dependents (Run *run, TaskGraphNode *completed)
+{
+  GQueue later = G_QUEUE_INIT;
+
+  for (TaskGraphNode *node = completed; node != NULL; node = g_queue_pop_head (&later))
+    for (guint edge = 0; edge < node->dependents->len; edge++)
+      {
+        TaskGraphNode *dependent = edge_at (run->graph, node->dependents, edge);
+
+        if (dependent->holds_back && node_is_unblocked (run->graph, dependent))
+          {
+            dependent->holds_back = FALSE;
+            g_queue_push_tail (&later, dependent);
+          }
+        run_enqueue_if_ready (run, dependent);
+      }
+}
+
 void
 run_note_state (Run *run, TaskGraphNode *node)
 {
   note_change (run, node);
   run_enqueue_if_ready (run, node);
   if (node->status.state == TASK_GRAPH_STATE_COMPLETED)
-    for (guint edge = 0; edge < node->dependents->len; edge++)
-      run_enqueue_if_ready (run, edge_at (run->graph, node->dependents, edge));
+    release_dependents (run, node);
   run_set_stage (run, run->stage == RUN_IDLE ? RUN_WORKING : run->stage);
 }
 

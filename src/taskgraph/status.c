@@ -53,9 +53,24 @@ node_is_unblocked (TaskGraphGraph *graph, TaskGraphNode *node)
 {
   /* Backwards, because the later ones tend to finish last. */
   for (guint edge = node->after->len; edge-- > 0;)
-    if (edge_at (graph, node->after, edge)->status.state != TASK_GRAPH_STATE_COMPLETED)
-      return FALSE;
+    {
+      const TaskGraphNode *earlier = edge_at (graph, node->after, edge);
+
+      if (earlier->status.state != TASK_GRAPH_STATE_COMPLETED || earlier->holds_back)
+        return FALSE;
+    }
   return TRUE;
+}
+
+void
+node_resume (TaskGraphGraph *graph, TaskGraphNode *node, TaskGraphState state)
+{
+  gboolean stays_completed = node->status.state == TASK_GRAPH_STATE_COMPLETED
+                             && (node->flags & TASK_GRAPH_KIND_FLAGS_INCREMENTAL) == 0;
+
+  node->holds_back = stays_completed && !node_is_unblocked (graph, node);
+  if (!stays_completed)
+    node_set_state (node, state);
 }
 
 /**

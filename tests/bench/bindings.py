@@ -41,16 +41,22 @@ def time_pairs(photos: Path, times: dict[str, list[float]]) -> None:
 
 def time_vectors(count: int, times: dict[str, list[float]]) -> None:
     with scratch() as folder:
-        base, index, queries, ids = (folder / name for name in ("base.npy", "index", "queries.npy", "ids.npy"))
+        base, index, queries, ids = (
+            folder / name for name in ("base.npy", "index", "queries.npy", "ids.npy")
+        )
         np.save(base, np.random.default_rng(1).standard_normal((count, 128), "float32"))
         np.save(queries, np.random.default_rng(2).standard_normal((count // 20, 128), "float32"))
         env = {"XDG_STATE_HOME": str(folder)}
         build = measure([PROGRAM, "vectors", "build", base, "--type", "ivfpq", "-o", index], env)
         search = measure([PROGRAM, "vectors", "search", index, queries, "-k", 10, "-o", ids], env)
-        times["the command line"].append(build.seconds + search.seconds - 2 * measure([PROGRAM, "--version"]).seconds)
+        times["the command line"].append(
+            build.seconds + search.seconds - 2 * measure([PROGRAM, "--version"]).seconds
+        )
 
         script = [sys.executable, "-c", PYTHON_START + PYTHON_VECTORS]
-        times["Python"].append(measure([*script, base, index, queries, ids]).seconds - measure(script).seconds)
+        times["Python"].append(
+            measure([*script, base, index, queries, ids]).seconds - measure(script).seconds
+        )
 
 
 def report(table: Table, job: str, times: dict[str, list[float]]) -> None:

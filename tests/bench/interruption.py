@@ -11,7 +11,8 @@ from typing import Any
 
 import gi
 import numpy as np
-from frame import CACHE, Table, built, measure, scratch, shared
+from frame import CACHE, Table, measure, scratch, shared
+from photo_sets import generated_scene
 
 gi.require_versions({"TaskGraph": "1", "VisualIndex": "1"})
 from gi.repository import GLib, TaskGraph, VisualIndex  # noqa: E402
@@ -23,10 +24,7 @@ GROWTH = 1.5
 
 
 def scene(count: int) -> Path:
-    folder = CACHE / f"scene-{count}"
-    if not (folder / "truth.tsv").exists():
-        measure([built("src/scene/visual-index-scene"), folder, "-n", count])
-    return folder / "images"
+    return generated_scene("-n", str(count)) / "images"
 
 
 def photo_graph(photos: Path, folder: Path, **options: object) -> Any:

@@ -8,7 +8,9 @@ from support.scene_case import SceneCase
 class Gjs(SceneCase):
     def test_every_asynchronous_call_does_what_the_command_does(self):
         lines = self.run_here("gjs", "-m", Path(__file__).with_name("async-calls.js")).splitlines()
-        self.assertEqual(lines, ["cancelled", "progress", "6 photos", "query 2", "paused", "completed", "1,0"])
+        self.assertEqual(
+            lines, ["cancelled", "progress", "6 photos", "query 2", "paused", "completed", "1,0"]
+        )
         for name, command in (
             ("saved.txt", ["pairs", "photos"]),
             ("exported.txt", ["pairs", "photos"]),

@@ -34,7 +34,14 @@ class Override(SceneCase):
         self.assertEqual(result.find_matches(0, 1).shape[1], 4)
 
     def test_a_wrong_option_raises_and_is_never_ignored(self):
-        for options in ({"k": 0}, {"k": 2.5}, {"k": True}, {"scope": "near"}, {"verify": "no"}, {"masks": ""}):
+        for options in (
+            {"k": 0},
+            {"k": 2.5},
+            {"k": True},
+            {"scope": "near"},
+            {"verify": "no"},
+            {"masks": ""},
+        ):
             with self.subTest(options), self.assertRaises(GLib.Error):
                 self.find("unused", **options)
         for options in ({"kay": 3}, {"format": "hloc"}):
@@ -49,7 +56,9 @@ class Override(SceneCase):
         with open(folder + b"/cut.jpg", "wb") as file:
             file.write(b"\xff\xd8\xff")
         with self.assertLogs("VisualIndex") as logs:
-            result = VisualIndex.find_pairs(folder, project=self.folder / "odd", output=self.folder / "odd.txt")
+            result = VisualIndex.find_pairs(
+                folder, project=self.folder / "odd", output=self.folder / "odd.txt"
+            )
         self.assertIn(os.fsdecode(b"\xff.jpg"), result.names)
         self.assertIn(b"\xff.jpg", (self.folder / "odd.txt").read_bytes())
         self.assertIn("cut.jpg", logs.output[0])
@@ -91,7 +100,9 @@ class Override(SceneCase):
         self.assertTrue(project.compact())
         self.assertEqual(project.get_status().photos, 6)
         self.assertIn("photo-00005.jpg", (self.folder / "report.html").read_text())
-        answer = VisualIndex.Searcher.open(self.folder / "shared").query(self.folder / "photos/photo-00003.jpg", k=1)
+        answer = VisualIndex.Searcher.open(self.folder / "shared").query(
+            self.folder / "photos/photo-00003.jpg", k=1
+        )
         self.assertEqual([found for _, found in answer], ["photo-00003.jpg"])
 
     def test_each_kind_of_own_features_finds_the_neighbours(self):
@@ -100,9 +111,15 @@ class Override(SceneCase):
         rows = random.integers(0, 256, (1000, 128), dtype="uint8")
         size = (640, 480)
         makers = {
-            "bytes": lambda seen: VisualIndex.Features.local(np.asfortranarray(rows[seen]), points[seen] + seen.start / 5, size),
-            "floats": lambda seen: VisualIndex.Features.local(rows[seen].astype(">f8") - 128, points[seen] + seen.start / 5, size),
-            "bits": lambda seen: VisualIndex.Features.local(rows[seen, :32], points[seen] + seen.start / 5, size, binary=True),
+            "bytes": lambda seen: VisualIndex.Features.local(
+                np.asfortranarray(rows[seen]), points[seen] + seen.start / 5, size
+            ),
+            "floats": lambda seen: VisualIndex.Features.local(
+                rows[seen].astype(">f8") - 128, points[seen] + seen.start / 5, size
+            ),
+            "bits": lambda seen: VisualIndex.Features.local(
+                rows[seen, :32], points[seen] + seen.start / 5, size, binary=True
+            ),
             "whole": lambda seen: VisualIndex.Features.whole((rows[seen] - 127.5).sum(axis=0)),
         }
         for kind, make in makers.items():
@@ -125,7 +142,11 @@ class Override(SceneCase):
         ):
             with self.assertRaises(error):
                 VisualIndex.Features.local(*arguments, (640, 480))
-        for error, vectors in ((ValueError, rows.T), (ValueError, rows[None]), (TypeError, rows.astype(complex))):
+        for error, vectors in (
+            (ValueError, rows.T),
+            (ValueError, rows[None]),
+            (TypeError, rows.astype(complex)),
+        ):
             with self.assertRaises(error):
                 VisualIndex.VectorIndex(16).add(vectors)
 
@@ -149,7 +170,9 @@ class Override(SceneCase):
         transform = VisualIndex.VectorTransform.fit(vectors, major=8)
         transform.save(self.folder / "head")
         self.run_here("visual-index", "vectors", "transform", "head", "in.npy", "-o", "out.npy")
-        np.testing.assert_array_equal(transform.apply(vectors), VisualIndex.read_vectors(self.folder / "out.npy"))
+        np.testing.assert_array_equal(
+            transform.apply(vectors), VisualIndex.read_vectors(self.folder / "out.npy")
+        )
 
     def test_a_task_that_raises_fails_alone(self):
         class Raises(GObject.Object, TaskGraph.Task):
@@ -159,7 +182,12 @@ class Override(SceneCase):
         graph = TaskGraph.Graph()
         graph.add("raises", Raises())
         graph.add("update", VisualIndex.Task(project=str(self.folder / "shared")), after="raises")
-        graph.add("import", TaskGraph.create_task("visual_index.import", inputs=[self.folder / "photos"], project=self.folder / "listed"))
+        graph.add(
+            "import",
+            TaskGraph.create_task(
+                "visual_index.import", inputs=[self.folder / "photos"], project=self.folder / "listed"
+            ),
+        )
         with self.assertRaisesRegex(GLib.Error, "Raises"):
             TaskGraph.Scheduler().run(graph)
         self.assertEqual([node.get_state().value_nick for node in graph], ["failed", "pending", "completed"])

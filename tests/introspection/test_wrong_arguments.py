@@ -63,7 +63,9 @@ class WrongArguments(SceneCase):
         # A critical is GLib's way to refuse a call, and ends the process only in tests.
         env = environment(self.folder, {"G_DEBUG": "", "MALLOC_PERTURB_": "165"})
         seed = os.environ.get("WRONG_ARGUMENTS_SEED", "1")
-        done = subprocess.run([*interpreter, seed], cwd=self.folder, env=env, capture_output=True, timeout=120)
+        done = subprocess.run(
+            [*interpreter, seed], cwd=self.folder, env=env, capture_output=True, timeout=120
+        )
         log = done.stderr.decode(errors="replace")
         self.assertEqual(done.returncode, 0, log[-3000:])
 

@@ -54,9 +54,18 @@ def real_objects():
     build = VisualIndex.VectorOptions(vectors="vectors.npy", output="index")
     searcher = VisualIndex.Searcher.open("map")
     return [
-        *(result, result.get_photo(0), result.get_pair(0), searcher, searcher.query("photos/photo-00001.jpg")),
+        *(
+            result,
+            result.get_photo(0),
+            result.get_pair(0),
+            searcher,
+            searcher.query("photos/photo-00001.jpg"),
+        ),
         *(VisualIndex.Project(project="own"), VisualIndex.Project("photos", project="map", output="out")),
-        *(VisualIndex.Project(project="map").get_status(), VisualIndex.Options(inputs="photos", project="map")),
+        *(
+            VisualIndex.Project(project="map").get_status(),
+            VisualIndex.Options(inputs="photos", project="map"),
+        ),
         *(VisualIndex.Features.whole([1, 2]), VisualIndex.Features.local(np.eye(4), np.eye(4), (9, 9))),
         *(index, VisualIndex.VectorIndex(4, type="ivfpq"), VisualIndex.VectorTransform(4, major=2), build),
         VisualIndex.VectorJob.new(VisualIndex.VectorAction.BUILD, build),
@@ -70,7 +79,17 @@ class Batch(TaskGraph.BatchTask):
 
 
 # Every name stays inside the test's folder.
-TEXTS = ["", "missing", "photos", "photos/photo-00000.jpg", "map", "index", "vectors.npy", "é\n%s%n", "a" * 5000]
+TEXTS = [
+    "",
+    "missing",
+    "photos",
+    "photos/photo-00000.jpg",
+    "map",
+    "index",
+    "vectors.npy",
+    "é\n%s%n",
+    "a" * 5000,
+]
 TEXTS += ["k", "json", "ranked", "-1", "update", "visual_index.pairs", "photo-00001.jpg"]
 NUMBERS = [0, 1, 2, 4, 5, 70000, 2**31 - 1, 2**32 - 1]
 JUNK = [None, -1, 2**64, 0.5, float("nan"), "text", b"\xff", [], [None], {}, np.eye(3), GObject.Object()]
@@ -83,8 +102,19 @@ pools = {
     "gboolean": [True, False],
     "strings": [[], *([text] for text in TEXTS), ["photos", "photos"]],
     "Bytes": [GLib.Bytes.new(bytes([fill]) * size) for fill in (0, 63, 255) for size in (0, 3, 8, 16, 320)],
-    "Variant": [GLib.Variant("i", 1), GLib.Variant("(tt)", (9, 1)), GLib.Variant("a{sv}", {"k": GLib.Variant("d", 1e99)})],
-    "GType": [GObject.TYPE_INT, GObject.TYPE_NONE, GObject.Object, TaskGraph.Task, TaskGraph.BatchTask, Unruly],
+    "Variant": [
+        GLib.Variant("i", 1),
+        GLib.Variant("(tt)", (9, 1)),
+        GLib.Variant("a{sv}", {"k": GLib.Variant("d", 1e99)}),
+    ],
+    "GType": [
+        GObject.TYPE_INT,
+        GObject.TYPE_NONE,
+        GObject.Object,
+        TaskGraph.Task,
+        TaskGraph.BatchTask,
+        Unruly,
+    ],
     "ParamSpec": [*VisualIndex.Options.list_properties(), *TaskGraph.Node.list_properties()],
     "File": [Gio.File.new_for_path(text) for text in TEXTS],
     "Cancellable": [None, None, stopped],

@@ -200,16 +200,54 @@ test_only_an_unfinished_job_is_resumed (Fixture *f, gconstpointer data)
   g_assert_cmpuint (items_that_a_new_run_does (f), ==, ITEMS + 5);
 }
 
+static GType
+derive_probe (const char *name)
+{
+  return g_type_register_static_simple (PROBE_TYPE_TASK, name, sizeof (ProbeTaskClass), NULL,
+                                        sizeof (ProbeTask), NULL, 0);
+}
+
+static TaskGraphGraph *
+make_graph_after (GType type)
+{
+  TaskGraphGraph *graph = task_graph_graph_new (NULL);
+  g_autoptr (TaskGraphTask) task = g_object_new (type, "items", 1, NULL);
+
+  task_graph_graph_add (graph, "incremental", task, NULL, NULL);
+  probe_add (graph, "first", "incremental", 5);
+  probe_add (graph, "second", "first", ITEMS);
+  return graph;
+}
+
+static void
+test_an_incremental_task_runs_again_and_the_order_holds (Fixture *f, gconstpointer data)
+{
+  GType type = derive_probe ("IncrementalTask");
+  Outcome outcome;
+
+  task_graph_register_kind (type, "test.incremental", 1, "Incremental", TASK_GRAPH_KIND_FLAGS_INCREMENTAL,
+                            NULL);
+  run_part_way (f, make_graph_after (type));
+
+  g_autoptr (TaskGraphGraph) graph = make_graph_after (type);
+  REQUEST (graph, "incremental", PAUSE);
+  outcome_start (&outcome, f->scheduler, graph, NULL);
+  AWAIT_STATE (graph, "first", COMPLETED);
+  AWAIT (task_graph_graph_get_state (graph) == TASK_GRAPH_STATE_PAUSED);
+  assert_state (graph, "second", PENDING);
+
+  REQUEST (graph, "incremental", RESUME);
+  AWAIT (outcome.over);
+  g_assert_no_error (outcome.error);
+  g_assert_cmpuint (probe_of (graph, "first")->processed + probe_of (graph, "second")->processed, ==,
+                    ITEMS - 50);
+}
+
 static void
 test_an_unknown_kind_stays_visible_and_does_not_run (Fixture *f, gconstpointer data)
 {
-  GTypeQuery probe;
   TaskGraphGraph *graph = task_graph_graph_new ("Foreign");
-
-  g_type_query (PROBE_TYPE_TASK, &probe);
-  GType unregistered = g_type_register_static_simple (PROBE_TYPE_TASK, "ForeignTask", probe.class_size, NULL,
-                                                      probe.instance_size, NULL, 0);
-  g_autoptr (TaskGraphTask) task = g_object_new (unregistered, "items", ITEMS, NULL);
+  g_autoptr (TaskGraphTask) task = g_object_new (derive_probe ("ForeignTask"), "items", ITEMS, NULL);
   task_graph_graph_add (graph, "second", task, NULL, NULL);
   probe_add (graph, "known", "", 1)->failures = 1;
   run_part_way (f, graph);
@@ -341,6 +379,7 @@ main (int argc, char **argv)
   ADD (another_process_is_cancelled_and_its_job_goes_on_here);
   ADD (a_kill_repeats_at_most_one_step);
   ADD (only_an_unfinished_job_is_resumed);
+  ADD (an_incremental_task_runs_again_and_the_order_holds);
   ADD (an_unknown_kind_stays_visible_and_does_not_run);
   ADD (a_damaged_file_never_skips_work);
   ADD (a_later_version_is_refused_untouched);

@@ -66,7 +66,9 @@ def wait_for(
     return finish(results[0])
 
 
-def call_interruptibly(function: Callable[..., Any], *arguments: object, cancellable: Gio.Cancellable | None) -> Any:
+def call_interruptibly(
+    function: Callable[..., Any], *arguments: object, cancellable: Gio.Cancellable | None
+) -> Any:
     """Calls a function whose last argument is a cancellable on a thread, so that this one can see Ctrl-C."""
     from concurrent.futures import ThreadPoolExecutor
 

@@ -33,7 +33,9 @@ Progress = Callable[[str, int, int], object]
 
 
 def _paths(paths: AnyPath | Iterable[AnyPath]) -> list[str]:
-    return [os.fsdecode(path) for path in ([paths] if isinstance(paths, (str, bytes, os.PathLike)) else paths)]
+    return [
+        os.fsdecode(path) for path in ([paths] if isinstance(paths, (str, bytes, os.PathLike)) else paths)
+    ]
 
 
 def _to_bytes(array: NDArray[Any]) -> GLib.Bytes:
@@ -120,9 +122,13 @@ class Features(_typelib.Features):
         elif rows.dtype.kind == "f" and not binary:
             kind, rows = _typelib.Descriptors.FLOATS, rows.astype("float32", copy=False)
         else:
-            raise TypeError(f"The descriptors must be {'uint8' if binary else 'uint8 or floats'}, not {rows.dtype}")
+            raise TypeError(
+                f"The descriptors must be {'uint8' if binary else 'uint8 or floats'}, not {rows.dtype}"
+            )
         dimension = rows.shape[1] * (8 if binary else 1)
-        return Features.new(extractor, kind, dimension, _to_bytes(rows), _to_bytes(points.astype("float32")), *size)
+        return Features.new(
+            extractor, kind, dimension, _to_bytes(rows), _to_bytes(points.astype("float32")), *size
+        )
 
     @staticmethod
     def whole(vector: ArrayLike, *, extractor: str = "") -> Features:
@@ -168,7 +174,9 @@ class Result(_typelib.Result):
     def to_bytes(self, format: str = "colmap") -> bytes:
         return super().to_bytes(format).get_data() or b""
 
-    def save(self, path: AnyPath | None, format: str = "colmap", cancellable: Gio.Cancellable | None = None) -> bool:
+    def save(
+        self, path: AnyPath | None, format: str = "colmap", cancellable: Gio.Cancellable | None = None
+    ) -> bool:
         """With no path, to standard output."""
         return super().save(None if path is None else os.fsdecode(path), format, cancellable)
 
@@ -217,7 +225,9 @@ class Project(_typelib.Project):
         with self._reporting(progress, cancellable):
             return TaskGraph.wait_for(self.run_async, self.run_finish, stage, cancellable=cancellable)
 
-    def find_pairs(self, cancellable: Gio.Cancellable | None = None, *, progress: Progress | None = None) -> Result:
+    def find_pairs(
+        self, cancellable: Gio.Cancellable | None = None, *, progress: Progress | None = None
+    ) -> Result:
         """As run(), for all the stages but the export."""
         cancellable = cancellable or Gio.Cancellable()
         with self._reporting(progress, cancellable):
@@ -276,7 +286,9 @@ async def find_pairs_async(*inputs: AnyPath, progress: Progress | None = None, *
     cancellable = Gio.Cancellable()
     relay = functools.partial(loop.call_soon_threadsafe, progress) if progress else None
     try:
-        return await asyncio.to_thread(find_pairs, *inputs, progress=relay, cancellable=cancellable, **options)
+        return await asyncio.to_thread(
+            find_pairs, *inputs, progress=relay, cancellable=cancellable, **options
+        )
     finally:
         cancellable.cancel()
 
@@ -325,7 +337,9 @@ class VectorIndex(_typelib.VectorIndex):
         """The format is "native" or "faiss"."""
         return super().save(os.fsdecode(path), VectorOptions(format=format).props.format, cancellable)
 
-    def train(self, samples: ArrayLike, expected_count: int = 0, cancellable: Gio.Cancellable | None = None) -> bool:
+    def train(
+        self, samples: ArrayLike, expected_count: int = 0, cancellable: Gio.Cancellable | None = None
+    ) -> bool:
         rows = _rows(samples, self.get_dimension())
         return TaskGraph.call_interruptibly(super().train, rows, expected_count, cancellable=cancellable)
 
@@ -353,11 +367,18 @@ class VectorIndex(_typelib.VectorIndex):
         if only is not None and exclude is not None:
             raise TypeError("Give 'only' or 'exclude', not both")
         rows, listed = _rows(queries, self.get_dimension()), exclude if only is None else only
-        arguments = rows, _search_options(k=k, **options), None if listed is None else _ids(listed), only is None
+        arguments = (
+            rows,
+            _search_options(k=k, **options),
+            None if listed is None else _ids(listed),
+            only is None,
+        )
         if rows.get_size() <= _MOST_UNINTERRUPTED_QUERIES * 4 * self.get_dimension():
             _, ids, distances, _ = super().search(*arguments, cancellable)
         else:
-            _, ids, distances, _ = TaskGraph.call_interruptibly(super().search, *arguments, cancellable=cancellable)
+            _, ids, distances, _ = TaskGraph.call_interruptibly(
+                super().search, *arguments, cancellable=cancellable
+            )
         return _to_array(ids, "int64", k), _to_array(distances, "float32", k)
 
 
@@ -380,7 +401,11 @@ class VectorTransform(_typelib.VectorTransform):
         dimension = (0, *_numbers(vectors, "vectors").shape)[-1]
         arguments = _rows(vectors, dimension), None if matches is None else _rows(matches, dimension)
         return TaskGraph.call_interruptibly(
-            _typelib.VectorTransform.fit, dimension, *arguments, VectorOptions(**options), cancellable=cancellable
+            _typelib.VectorTransform.fit,
+            dimension,
+            *arguments,
+            VectorOptions(**options),
+            cancellable=cancellable,
         )
 
     @staticmethod
@@ -390,7 +415,9 @@ class VectorTransform(_typelib.VectorTransform):
     def save(self, path: AnyPath, cancellable: Gio.Cancellable | None = None) -> bool:
         return super().save(os.fsdecode(path), cancellable)
 
-    def apply(self, vectors: ArrayLike, cancellable: Gio.Cancellable | None = None, **options: object) -> NDArray[np.float32]:
+    def apply(
+        self, vectors: ArrayLike, cancellable: Gio.Cancellable | None = None, **options: object
+    ) -> NDArray[np.float32]:
         rows = super().apply(_rows(vectors, self.get_dimension()), VectorOptions(**options), cancellable)
         return _to_array(rows, "float32", self.get_dimension())
 
