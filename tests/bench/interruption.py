@@ -71,7 +71,7 @@ def graphs(job: str, folder: Path, options: argparse.Namespace) -> Iterator[Any]
 
 
 def interrupt_throughout(graph: Any, latencies: dict[str, list[float]]) -> None:
-    """Pauses and cancels by turns. Each latency is filed under the task and the phase that it last reported."""
+    """Pauses and cancels by turns. Each latency is filed under the task and its last phase."""
     context, scheduler = GLib.MainContext.default(), TaskGraph.Scheduler()
     place, wait, pauses = None, FIRST_WAIT, False
     while graph.get_state() != TaskGraph.State.COMPLETED:

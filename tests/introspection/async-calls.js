@@ -6,12 +6,14 @@ import VisualIndex from 'gi://VisualIndex?version=1';
 
 const {Features, Options, Project, Result, Searcher, Stage} = VisualIndex;
 
-for (const owner of [Project.prototype, Result.prototype, Searcher, Searcher.prototype, TaskGraph.Scheduler.prototype]) {
-    for (const name of ['run', 'find_pairs', 'compact', 'save', 'save_report', 'open', 'query', 'query_features']) {
-        if (owner[`${name}_async`])
-            Gio._promisify(owner, `${name}_async`);
-    }
-}
+for (const [owner, ...names] of [
+    [Project.prototype, 'run', 'find_pairs', 'compact'],
+    [Result.prototype, 'save', 'save_report'],
+    [Searcher, 'open'],
+    [Searcher.prototype, 'query', 'query_features'],
+    [TaskGraph.Scheduler.prototype, 'run'],
+])
+    names.forEach(name => Gio._promisify(owner, `${name}_async`));
 
 const bytesOf = floats => new Uint8Array(new Float32Array(floats).buffer);
 const options = new Options({inputs: ['photos'], project: 'map', output: 'exported.txt'});
@@ -44,7 +46,8 @@ async function photos() {
 }
 
 async function ownFeatures() {
-    const featuresOf = angle => Features.new('mine', VisualIndex.Descriptors.GLOBAL, 2, bytesOf([Math.cos(angle), Math.sin(angle)]), null, 0, 0);
+    const featuresOf = angle => Features.new(
+        'mine', VisualIndex.Descriptors.GLOBAL, 2, bytesOf([Math.cos(angle), Math.sin(angle)]), null, 0, 0);
     const project = new Project({options: new Options({project: 'own'})});
 
     for (const photo of [0, 1, 2, 3])

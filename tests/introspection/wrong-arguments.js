@@ -15,16 +15,17 @@ const choose = values => values[GLib.random_int_range(0, values.length)];
 
 // Every name stays inside the test's folder.
 const texts = [
-    '', 'missing', 'photos', 'photos/photo-00000.jpg', 'map', 'index', 'vectors.fvecs', 'é\n%s%n', 'a'.repeat(5000),
-    'k', 'json', 'ranked', '-1', 'update', 'visual_index.pairs', 'photo-00001.jpg',
+    '', 'missing', 'photos', 'photos/photo-00000.jpg', 'map', 'index', 'vectors.fvecs', 'é\n%s%n',
+    'a'.repeat(5000), 'k', 'json', 'ranked', '-1', 'update', 'visual_index.pairs', 'photo-00001.jpg',
 ];
 const numbers = [0, 1, 2, 4, 5, 70000, 2 ** 31 - 1, 2 ** 32 - 1];
-const junk = [null, undefined, -1, 2 ** 64, 0.5, NaN, 'text', [], [null], {}, new Uint8Array(3), new GObject.Object()];
+const junk = [
+    null, undefined, -1, 2 ** 64, 0.5, NaN, 'text', [], [null], {}, new Uint8Array(3), new GObject.Object(),
+];
 const stopped = new Gio.Cancellable();
 stopped.cancel();
 
-// The first is never registered, so the scheduler calls it from another thread, which GJS refuses.
-const [Threaded, Unruly] = ['Threaded', 'Unruly'].map(GTypeName => GObject.registerClass({GTypeName}, class extends TaskGraph.BatchTask {
+const defineTask = GTypeName => GObject.registerClass({GTypeName}, class extends TaskGraph.BatchTask {
     vfunc_prepare(step) {
         pools.Step.push(step);
         return choose([true, true, null, 'text']);
@@ -33,7 +34,9 @@ const [Threaded, Unruly] = ['Threaded', 'Unruly'].map(GTypeName => GObject.regis
     vfunc_finish() {
         throw new Error('This error is expected');
     }
-}));
+});
+// The first is never registered, so the scheduler calls it from another thread, which GJS refuses.
+const [Threaded, Unruly] = ['Threaded', 'Unruly'].map(defineTask);
 TaskGraph.register_kind(Unruly, 'test.unruly', 1, 'Unruly', TaskGraph.KindFlags.MAIN_CONTEXT);
 
 const pools = {
@@ -45,8 +48,9 @@ const pools = {
     gdouble: numbers,
     gboolean: [true, false],
     strings: [[], ...texts.map(text => [text]), ['photos', 'photos']],
-    Bytes: [0, 63, 255].flatMap(fill => [0, 3, 8, 16, 320].map(size => new GLib.Bytes(new Uint8Array(size).fill(fill)))),
-    Variant: [new GLib.Variant('i', 1), new GLib.Variant('(tt)', [9, 1]), new GLib.Variant('a{sv}', {k: new GLib.Variant('d', 1e99)})],
+    Bytes: [0, 63, 255].flatMap(
+        fill => [0, 3, 8, 16, 320].map(size => new GLib.Bytes(new Uint8Array(size).fill(fill)))),
+    Variant: ['1', '(@t 9, @t 1)', '{"k": <1e99>}'].map(text => GLib.Variant.parse(null, text, null, null)),
     GType: [GObject.TYPE_INT, GObject.TYPE_NONE, GObject.Object, TaskGraph.Task, TaskGraph.BatchTask, Unruly],
     ParamSpec: [...VisualIndex.Options.list_properties(), ...TaskGraph.Node.list_properties()],
     File: texts.map(text => Gio.File.new_for_path(text)),
@@ -100,11 +104,12 @@ function valueOf(type) {
         return choose(pools[type]);
 
     const kinds = [TaskGraph[type], VisualIndex[type]].filter(kind => typeof kind === 'function');
-    return choose(kinds.length ? objects.filter(item => kinds.some(kind => item instanceof kind)) : [0, 1, 2, 3, 4, 99]);
+    const instances = objects.filter(item => kinds.some(kind => item instanceof kind));
+    return choose(kinds.length ? instances : [0, 1, 2, 3, 4, 99]);
 }
 
 function attempt(name, call, types, isJunkAllowed) {
-    const values = types.map(type => isJunkAllowed && choose([0, 1, 2, 3]) === 0 ? choose(junk) : valueOf(type));
+    const values = types.map(type => isJunkAllowed && !choose([0, 1, 2, 3]) ? choose(junk) : valueOf(type));
 
     printerr('calling', name, values.map(String).join(', ').slice(0, 300));
     try {
@@ -125,9 +130,10 @@ for (const entry of api) {
 
     for (const {name, is_method: isMethod, types} of entry.calls) {
         const call = isMethod ? (self, ...rest) => owner.prototype[name].apply(self, rest) : owner[name];
+        const allTypes = isMethod ? [entry.owner, ...types] : types;
 
         for (let round = 0; round < ROUNDS; round++) {
-            attempt(`${entry.owner ?? 'None'}.${name}`, call, isMethod ? [entry.owner, ...types] : types, round % 2);
+            attempt(`${entry.owner ?? 'None'}.${name}`, call, allTypes, round % 2);
             while (GLib.MainContext.default().iteration(false))
                 continue;
         }

@@ -14,7 +14,7 @@ from gi.module import get_introspection_module
 from gi.overrides import override
 from gi.repository import Gio, GLib, GObject
 
-_typelib = get_introspection_module("TaskGraph")
+_typelib: Any = get_introspection_module("TaskGraph")
 
 __all__ = ["Graph", "Journal", "Scheduler", "call_interruptibly", "create_task", "wait_for"]
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-_typelib = get_introspection_module("VisualIndex")
+_typelib: Any = get_introspection_module("VisualIndex")
 
 __all__ = [
     *("Features", "Options", "Project", "Result", "Searcher", "find_pairs", "find_pairs_async"),
