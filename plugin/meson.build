@@ -1,6 +1,7 @@
 plugin_headers = files(
   'stage-task.h',
   'tasks.h',
+  'upkeep-tasks.h',
   'vector-tasks.h',
 )
 
@@ -8,6 +9,7 @@ plugin_sources = files(
   'stage-task.c',
   'standard-graph.c',
   'tasks.c',
+  'upkeep-tasks.c',
   'vector-tasks.c',
 )
 

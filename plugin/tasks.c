@@ -73,5 +73,7 @@ visual_index_register_tasks (void)
   g_type_ensure (VISUAL_INDEX_TYPE_TASK);
   g_type_ensure (VISUAL_INDEX_TYPE_PAIRS_TASK);
   g_type_ensure (VISUAL_INDEX_TYPE_EXPORT_TASK);
+  g_type_ensure (VISUAL_INDEX_TYPE_CHECK_TASK);
+  g_type_ensure (VISUAL_INDEX_TYPE_COMPACT_TASK);
   register_vector_tasks ();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plugin/stage-task.h"
+#include "plugin/upkeep-tasks.h"
 
 G_BEGIN_DECLS
 

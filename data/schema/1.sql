@@ -3,7 +3,7 @@
 CREATE TABLE facts (
   name TEXT PRIMARY KEY,
   value BLOB NOT NULL
-) WITHOUT ROWID;
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE assets (
   id INTEGER PRIMARY KEY,
@@ -12,7 +12,7 @@ CREATE TABLE assets (
   size INTEGER NOT NULL,
   durable INTEGER NOT NULL,
   UNIQUE (kind, sha256)
-);
+) STRICT;
 
 CREATE TABLE feature_sets (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -25,7 +25,7 @@ CREATE TABLE feature_sets (
   time REAL,
   latitude REAL,
   longitude REAL
-);
+) STRICT;
 CREATE INDEX feature_sets_by_pack ON feature_sets (pack);
 
 CREATE TABLE photos (
@@ -42,34 +42,35 @@ CREATE TABLE photos (
   skip_reason TEXT,
   retry INTEGER NOT NULL,
   CHECK ((feature_set IS NULL) != (skip_reason IS NULL))
-) WITHOUT ROWID;
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE indexes (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   key BLOB NOT NULL,
   ready INTEGER NOT NULL,
-  revision INTEGER NOT NULL,
+  revision INTEGER NOT NULL CHECK (revision BETWEEN 1 AND 1 << 62),
   method TEXT NOT NULL,
   model INTEGER NOT NULL REFERENCES assets,
   verifier INTEGER REFERENCES assets,
   trained_on BLOB NOT NULL,
+  settings BLOB NOT NULL,
   UNIQUE (key, ready)
-);
+) STRICT;
 
 CREATE TABLE segments (
   index_id INTEGER NOT NULL REFERENCES indexes ON DELETE CASCADE,
-  generation INTEGER NOT NULL,
+  generation INTEGER NOT NULL CHECK (generation BETWEEN 1 AND 1 << 62),
   asset INTEGER NOT NULL REFERENCES assets,
   members BLOB NOT NULL,
   UNIQUE (index_id, generation)
-);
+) STRICT;
 
 CREATE TABLE batches (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   index_id INTEGER NOT NULL REFERENCES indexes ON DELETE CASCADE,
   series TEXT NOT NULL,
   asset INTEGER NOT NULL REFERENCES assets
-);
+) STRICT;
 
 CREATE VIEW used_assets (id) AS
   SELECT DISTINCT pack FROM feature_sets WHERE pack IS NOT NULL

@@ -157,6 +157,13 @@ inputs_find_cache_folder (const char *const *paths, GError **error)
   return g_strdup_printf ("%s/%.40s-%.16s", root, label, hex);
 }
 
+gboolean
+inputs_is_cache_name (const char *name)
+{
+  return g_regex_match_simple ("^[A-Za-z0-9_-]{1,40}-[0-9a-f]{16}$", name,
+                               G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
+}
+
 /* The folder that holds all the photo folders and photos among `paths`, or NULL if there are none. */
 static char *
 find_root (GStrv paths)

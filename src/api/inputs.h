@@ -20,3 +20,5 @@ GStrv inputs_resolve (const char *const *paths, GError **error);
 /* Where the project of these inputs lies if the user names none. */
 char *inputs_find_cache_folder (const char *const *paths, GError **error);
 char *inputs_cache_root (void);
+/* Whether a folder in the cache has a name that inputs_find_cache_folder() could give. */
+gboolean inputs_is_cache_name (const char *name);

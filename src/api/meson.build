@@ -1,5 +1,6 @@
 api_headers = files(
   'async.h',
+  'cache.h',
   'given-features.h',
   'options.h',
   'project.h',
@@ -16,6 +17,7 @@ api_headers = files(
 )
 
 api_sources = files(
+  'cache.c',
   'async-call.c',
   'export-history.c',
   'export-matches.c',
@@ -32,9 +34,11 @@ api_sources = files(
   'project-editing.c',
   'project-progress.c',
   'project-stages.c',
+  'project-status.c',
   'project-upkeep.c',
   'project.c',
   'records.c',
+  'remaking.c',
   'result-export.c',
   'result-lists.c',
   'result-pairs.c',
@@ -42,8 +46,11 @@ api_sources = files(
   'result.c',
   'searcher-async.c',
   'searcher.c',
+  'sources.c',
   'stored-project.c',
   'types.c',
+  'upkeep-check.c',
+  'upkeep-compaction.c',
   'vector-build.c',
   'vector-fit.c',
   'vector-index.c',

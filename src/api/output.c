@@ -78,6 +78,10 @@ output_commit (Output *output, GError **error)
       || !ops->rename (ops, output->temporary, output->path, error))
     return FALSE;
   g_clear_pointer (&output->temporary, g_free);
+
+  /* Or a power cut could bring back the old file after the project has recorded the new one's pairs. */
+  g_autofree char *folder = g_path_get_dirname (output->path);
+  ops->sync_folder (ops, folder, NULL);
   return TRUE;
 }
 

@@ -84,9 +84,23 @@ visual_index_project_add_features (VisualIndexProject *self, const char *name, g
   if ((self->given == NULL || !given_input_takes (self->given, name, features)
        || given_input_size (self->given) > MOST_WAITING_BYTES)
       && !start_given (self, features, error))
-    return FALSE;
+    {
+      project_add_advice (self, error);
+      return FALSE;
+    }
   given_input_add (self->given, name, scan_set, features);
   return TRUE;
+}
+
+static gboolean
+delete_photo (Store *store, const char *name, GError **error)
+{
+  g_autofree char *shown = g_filename_display_name (name);
+  gint64 changes = catalog_count_changes (store->catalog);
+
+  return photo_delete (name, store, error)
+         && (catalog_count_changes (store->catalog) > changes
+             || FAIL (error, NOT_FOUND, "The project has no photo named %s", shown));
 }
 
 /**
@@ -105,13 +119,9 @@ visual_index_project_remove_photo (VisualIndexProject *self, const char *name, G
   g_return_val_if_fail (VISUAL_INDEX_IS_PROJECT (self) && name != NULL, FALSE);
 
   LOCK_PROJECT (self);
-  if (!start_editing (self, error) || !project_store_given (self, NULL, error)
-      || !project_open_store (self, FALSE, error))
-    return FALSE;
-
-  g_autofree char *shown = g_filename_display_name (name);
-  gint64 changes = catalog_count_changes (self->store->catalog);
-  return photo_delete (name, self->store, error)
-         && (catalog_count_changes (self->store->catalog) > changes
-             || FAIL (error, NOT_FOUND, "The project has no photo named %s", shown));
+  if (start_editing (self, error) && project_store_given (self, NULL, error)
+      && project_open_store (self, FALSE, error) && delete_photo (self->store, name, error))
+    return TRUE;
+  project_add_advice (self, error);
+  return FALSE;
 }

@@ -3,12 +3,10 @@
 #include "api/export.h"
 #include "api/options-private.h"
 #include "api/project.h"
+#include "api/upkeep.h"
 #include "index/update.h"
 #include "pairs/checking.h"
 #include "store/ingest.h"
-
-/* The name of the fact that holds the inputs' paths, each ended by a zero byte. */
-#define INPUTS_FACT "inputs"
 
 struct _VisualIndexProject
 {
@@ -18,6 +16,7 @@ struct _VisualIndexProject
   VisualIndexOptions *options;
   FileOps *ops;
   Store *store;            /* NULL between runs, which lets others remove what is no longer needed */
+  ProjectLock *hold;       /* from a run's start on, so that clearing the cache spares the folder */
   gboolean is_fresh_spent; /* the option `fresh` acts once */
   Input *given;            /* features that were handed in and are not stored yet */
   guint next_stage;        /* all before it are done */
@@ -37,6 +36,10 @@ struct _VisualIndexProject
   Export *export;
   GPtrArray *notes; /* for the user, until they are taken */
 
+  Upkeep *upkeep; /* a check or compaction under way */
+  VisualIndexUpkeep upkeep_kind;
+  VisualIndexUpkeepReport upkeep_report;
+
   GMutex progress_mutex;
   Progress progress;
   VisualIndexProgressFunc progress_func;
@@ -51,6 +54,8 @@ gboolean project_open_store (VisualIndexProject *self, gboolean may_create, GErr
 void project_close_store (VisualIndexProject *self);
 /* Makes `stage` and those after it run again. */
 void project_rewind (VisualIndexProject *self, VisualIndexStage stage);
+/* If the error is about damage, adds the command that mends it. */
+void project_add_advice (VisualIndexProject *self, GError **error);
 gboolean project_store_given (VisualIndexProject *self, GCancellable *cancellable, GError **error);
 
 /* A Watcher's function. */

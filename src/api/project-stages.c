@@ -2,27 +2,19 @@
 #include "api/inputs.h"
 #include "api/project-private.h"
 #include "api/result-private.h"
-#include "base/bytes.h"
+#include "api/sources.h"
+#include "api/stored-project.h"
 #include "base/fail.h"
 #include "index/global-exact.h"
 #include "index/methods.h"
 #include "index/orb-lsh.h"
+#include "store/repacking.h"
 
-static gboolean
-remember_inputs (Store *store, const char *const *paths, GError **error)
-{
-  g_auto (GStrv) resolved = inputs_resolve (paths, error);
-
-  if (resolved == NULL)
-    return FALSE;
-
-  GByteArray *out = g_byte_array_new ();
-  for (char **path = resolved; *path != NULL; path++)
-    put_bytes (out, *path, strlen (*path) + 1);
-
-  g_autoptr (GBytes) value = g_byte_array_free_to_bytes (out);
-  return store_set_fact (store, INPUTS_FACT, value, error);
-}
+/* Unasked, the features of deleted photos go only when they take this much, and over twice as much as the
+ * others. Keeping them saves extracting a photo that comes back. */
+#define UNUSED_BYTES_KEPT (64 << 20)
+#define UNUSED_RATIO_KEPT 2
+#define PACK_WASTE_KEPT_PERCENT 50
 
 static gboolean
 import_inputs (VisualIndexProject *self, const char *const *paths, GCancellable *cancellable, GError **error)
@@ -32,7 +24,7 @@ import_inputs (VisualIndexProject *self, const char *const *paths, GCancellable 
   g_autoptr (GPtrArray) inputs = inputs_open (paths, &request, error);
 
   if (inputs == NULL || !project_open_store (self, TRUE, error)
-      || !remember_inputs (self->store, paths, error))
+      || !sources_remember (self->store, self->options, error))
     return FALSE;
   self->ingest = ingest_new (self->store, inputs, INGEST_REPLACE, error);
   if (self->ingest == NULL)
@@ -59,6 +51,8 @@ step_import (VisualIndexProject *self, const Workers *workers, Progress *progres
       || !(paths[0] != NULL ? import_inputs (self, paths, workers->cancellable, error)
                             : import_stored (self, workers->cancellable, error)))
     return STEP_FAILED;
+  if (self->hold == NULL)
+    self->hold = project_lock_open (self->store->folder, NULL);
   self->n_extracted = 0;
   *progress = (Progress){ "Listing photos", self->photos->photos->len, self->photos->photos->len };
   return STEP_DONE;
@@ -117,16 +111,34 @@ start_update (VisualIndexProject *self, GError **error)
   if (self->sets == NULL)
     return FALSE;
 
-  IndexRecipe recipe = { self->method, self->photos->fingerprint, settings,
-                         self->method->descriptor_type != DESCRIPTOR_FLOATS ? verifier_train : NULL };
+  IndexRecipe recipe = index_recipe_for (self->method, self->photos, settings);
   self->index_key = index_recipe_key (&recipe);
   self->update = update_new (self->store, &recipe, self->sets);
   return TRUE;
 }
 
+/* It moves features, so it comes before anything has found where they lie. */
+static StepResult
+free_unused_features (VisualIndexProject *self, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GArray) live = photo_table_list_sets (self->photos);
+
+  if (live->len > 0 && !packs_forget_unused (self->store, live, UNUSED_BYTES_KEPT, UNUSED_RATIO_KEPT, error))
+    return STEP_FAILED;
+  return packs_shrink_one (self->store, PACK_WASTE_KEPT_PERCENT, cancellable, error);
+}
+
 static StepResult
 step_update (VisualIndexProject *self, const Workers *workers, Progress *progress, GError **error)
 {
+  StepResult freed =
+      self->update == NULL ? free_unused_features (self, workers->cancellable, error) : STEP_DONE;
+
+  if (freed != STEP_DONE)
+    {
+      *progress = (Progress){ "Compacting" };
+      return freed;
+    }
   if (self->update == NULL && !start_update (self, error))
     return STEP_FAILED;
 

@@ -1,103 +1,121 @@
-/* Looking after a project: its status, and compaction on request. */
+/* Looking after a project: the check, and compaction on request. */
 #include "api/project-private.h"
-#include "api/stored-project.h"
-#include "index/compaction.h"
-#include "store/packs.h"
 
-static GStrv
-split_paths (GBytes *fact)
+void
+upkeep_free (Upkeep *upkeep)
 {
-  g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
-  gsize size = 0;
-  const char *text = fact != NULL ? g_bytes_get_data (fact, &size) : NULL;
-
-  for (gsize start = 0, end = 0; end < size; end++)
-    if (text[end] == '\0')
-      {
-        g_strv_builder_add (paths, text + start);
-        start = end + 1;
-      }
-  return g_strv_builder_end (paths);
+  upkeep->clear (upkeep);
+  g_clear_pointer (&upkeep->store, store_free);
+  g_free (upkeep->folder);
+  g_free (upkeep);
 }
 
-static void
-count_photos (VisualIndexStatus *status, const PhotoTable *photos)
+StepResult
+upkeep_sweep (Upkeep *upkeep, GError **error)
 {
-  g_autoptr (GArray) scan_sets = id_array_new ();
-
-  for (guint i = 0; i < photos->photos->len; i++)
-    if (photo_table_at (photos, i)->skip_reason == NULL)
-      g_array_append_val (scan_sets, photo_table_at (photos, i)->scan_set);
-  status->photos = scan_sets->len;
-  status->skipped = photos->photos->len - status->photos;
-  id_array_settle (scan_sets);
-  status->scan_sets = scan_sets->len;
-}
-
-static VisualIndexStatus *
-read_status (Store *store, GError **error)
-{
-  g_auto (StoredProject) project = { 0 };
-  g_autoptr (GBytes) inputs = NULL;
-  gint64 size;
-
-  if (!stored_project_load (&project, store, error) || !store_get_fact (store, INPUTS_FACT, &inputs, error)
-      || !catalog_get_int (store->catalog,
-                           "SELECT total(size) + (SELECT page_count * page_size"
-                           " FROM pragma_page_count, pragma_page_size) FROM assets WHERE id IN used_assets",
-                           NULL, &size, error))
-    return NULL;
-
-  VisualIndexStatus *status = g_new0 (VisualIndexStatus, 1);
-  status->folder = g_strdup (store->folder);
-  status->inputs = split_paths (inputs);
-  status->feature_sets = project.live->len;
-  status->size = size;
-  count_photos (status, project.photos);
-  if (project.index != NULL)
-    {
-      g_autoptr (GArray) members = index_state_list_members (project.index, 0, project.live);
-
-      status->method = g_strdup (project.method->name);
-      status->indexed = members->len;
-      status->trained_on = project.index->trained_on->len;
-      status->segments = project.index->segments->len;
-    }
-  return status;
-}
-
-/**
- * visual_index_project_get_status:
- * @self: a project
- * @error: a place for the error
- *
- * Reads what the project's folder holds now. It does not look at the inputs.
- *
- * Returns: (transfer full): the status
- */
-VisualIndexStatus *
-visual_index_project_get_status (VisualIndexProject *self, GError **error)
-{
-  g_return_val_if_fail (VISUAL_INDEX_IS_PROJECT (self), NULL);
-
-  LOCK_PROJECT (self);
-  gboolean was_open = self->store != NULL;
-  if (!project_open_store (self, FALSE, error))
-    return NULL;
-
-  VisualIndexStatus *status = read_status (self->store, error);
-  if (!was_open)
-    project_close_store (self);
-  return status;
+  if (!store_sweep (upkeep->store, &upkeep->report.removed, error))
+    return STEP_FAILED;
+  upkeep->report.is_in_use = upkeep->store->was_sweep_put_off;
+  return STEP_DONE;
 }
 
 static gboolean
-compact_index (Store *store, const StoredProject *project, const Workers *workers, GError **error)
+start_upkeep (VisualIndexProject *self, VisualIndexUpkeep which, GError **error)
 {
-  return compaction_merge_all (store, project->method, project->index, project->live, workers, error)
-         && catalog_run (store->catalog,
-                         "DELETE FROM indexes WHERE key != (SELECT key FROM indexes WHERE id = ?)",
-                         SQL_VALUES (SQL_INT (project->index->id)), error);
+  char *folder = visual_index_options_dup_project_folder (self->options, error);
+
+  if (folder == NULL)
+    return FALSE;
+  /* Our own stages would count as another user of the project. */
+  project_close_store (self);
+  project_rewind (self, VISUAL_INDEX_STAGE_IMPORT);
+  g_clear_pointer (&self->upkeep, upkeep_free);
+  self->upkeep = which == VISUAL_INDEX_UPKEEP_CHECK ? upkeep_new_check () : upkeep_new_compaction ();
+  self->upkeep->folder = folder;
+  self->upkeep->ops = self->ops;
+  self->upkeep->notes = self->notes;
+  self->upkeep_kind = which;
+  return TRUE;
+}
+
+/**
+ * visual_index_project_step_upkeep:
+ * @self: a project
+ * @upkeep: the work to do
+ * @threads: how many threads to use, or 0 for what the options say
+ * @cancellable: (nullable): a way to stop
+ * @error: a place for the error
+ *
+ * Does one bounded piece of [method@Project.check] or [method@Project.compact]. After the last, the next call
+ * starts anew.
+ *
+ * Returns: how the step ended
+ */
+VisualIndexStepResult
+visual_index_project_step_upkeep (VisualIndexProject *self, VisualIndexUpkeep upkeep, guint threads,
+                                  GCancellable *cancellable, GError **error)
+{
+  g_return_val_if_fail (VISUAL_INDEX_IS_PROJECT (self), VISUAL_INDEX_STEP_RESULT_FAILED);
+
+  LOCK_PROJECT (self);
+  Workers workers = { threads > 0 ? MIN (threads, MAX_THREADS) : options_count_threads (self->options),
+                      cancellable };
+  Progress progress = self->progress;
+  if (g_cancellable_set_error_if_cancelled (cancellable, error)
+      || ((self->upkeep == NULL || self->upkeep_kind != upkeep) && !start_upkeep (self, upkeep, error)))
+    return VISUAL_INDEX_STEP_RESULT_FAILED;
+
+  StepResult result = self->upkeep->step (self->upkeep, &workers, &progress, error);
+  self->upkeep_report = self->upkeep->report;
+  project_set_progress (&progress, self);
+  if (result != STEP_DONE)
+    return (VisualIndexStepResult) result;
+
+  guint lost = self->upkeep_report.lost;
+  g_clear_pointer (&self->upkeep, upkeep_free);
+  if (lost == 0)
+    return VISUAL_INDEX_STEP_RESULT_DONE;
+  g_set_error (
+      error, VISUAL_INDEX_ERROR, VISUAL_INDEX_ERROR_CORRUPT,
+      "The project is sound again, but skips %u of its photos until they are read or handed in again", lost);
+  return VISUAL_INDEX_STEP_RESULT_FAILED;
+}
+
+static gboolean
+run_upkeep (VisualIndexProject *self, VisualIndexUpkeep upkeep, GCancellable *cancellable, GError **error)
+{
+  VisualIndexStepResult result = VISUAL_INDEX_STEP_RESULT_MORE;
+  Announcer announcer = { NULL };
+
+  while (result == VISUAL_INDEX_STEP_RESULT_MORE)
+    {
+      result = visual_index_project_step_upkeep (self, upkeep, 0, cancellable, error);
+      if (result != VISUAL_INDEX_STEP_RESULT_FAILED)
+        project_announce_progress (self, &announcer, result == VISUAL_INDEX_STEP_RESULT_DONE);
+    }
+
+  LOCK_PROJECT (self);
+  g_clear_pointer (&self->upkeep, upkeep_free);
+  return result == VISUAL_INDEX_STEP_RESULT_DONE;
+}
+
+/**
+ * visual_index_project_check:
+ * @self: a project
+ * @cancellable: (nullable): a way to stop
+ * @error: a place for the error
+ *
+ * Verifies the catalog and the hash of each file, makes what is damaged again from its sources, and removes
+ * the files that nothing needs. Other processes may use the project meanwhile. [method@Project.take_notes]
+ * then names what was damaged.
+ *
+ * Returns: whether the project is sound now, with nothing lost
+ */
+gboolean
+visual_index_project_check (VisualIndexProject *self, GCancellable *cancellable, GError **error)
+{
+  g_return_val_if_fail (VISUAL_INDEX_IS_PROJECT (self), FALSE);
+  return run_upkeep (self, VISUAL_INDEX_UPKEEP_CHECK, cancellable, error);
 }
 
 /**
@@ -106,8 +124,8 @@ compact_index (Store *store, const StoredProject *project, const Workers *worker
  * @cancellable: (nullable): a way to stop
  * @error: a place for the error
  *
- * Merges the index into one segment, and frees the space of deleted photos and of other methods' indexes. No
- * result changes. Files that another process may be reading stay until a later run.
+ * Merges the index into one segment, and frees the space of deleted photos, of other methods' indexes and of
+ * stale results. No result changes. Files that another process may be reading stay until a later run.
  *
  * Returns: whether it worked
  */
@@ -115,17 +133,20 @@ gboolean
 visual_index_project_compact (VisualIndexProject *self, GCancellable *cancellable, GError **error)
 {
   g_return_val_if_fail (VISUAL_INDEX_IS_PROJECT (self), FALSE);
+  return run_upkeep (self, VISUAL_INDEX_UPKEEP_COMPACT, cancellable, error);
+}
+
+/**
+ * visual_index_project_dup_upkeep_report:
+ * @self: a project
+ *
+ * Returns: (transfer full): what the latest check or compaction has found and done so far
+ */
+VisualIndexUpkeepReport *
+visual_index_project_dup_upkeep_report (VisualIndexProject *self)
+{
+  g_return_val_if_fail (VISUAL_INDEX_IS_PROJECT (self), NULL);
 
   LOCK_PROJECT (self);
-  g_auto (StoredProject) project = { 0 };
-  Workers workers = { options_count_threads (self->options), cancellable };
-  guint removed = 0;
-
-  project_rewind (self, VISUAL_INDEX_STAGE_IMPORT);
-  gboolean ok = project_open_store (self, FALSE, error) && stored_project_load (&project, self->store, error)
-                && (project.index == NULL || compact_index (self->store, &project, &workers, error))
-                && packs_drop_unused (self->store, cancellable, error)
-                && store_sweep (self->store, &removed, error);
-  project_close_store (self);
-  return ok;
+  return visual_index_upkeep_report_copy (&self->upkeep_report);
 }

@@ -35,6 +35,23 @@ project_open_store (VisualIndexProject *self, gboolean may_create, GError **erro
   return self->store != NULL;
 }
 
+void
+project_add_advice (VisualIndexProject *self, GError **error)
+{
+  g_autofree char *folder = visual_index_options_dup_project_folder (self->options, NULL);
+
+  if (folder != NULL)
+    store_add_advice (folder, error);
+}
+
+static void
+leave_folder (VisualIndexProject *self)
+{
+  project_close_store (self);
+  g_clear_pointer (&self->upkeep, upkeep_free);
+  g_clear_pointer (&self->hold, project_lock_free);
+}
+
 static void
 forget_work (VisualIndexProject *self, VisualIndexStage from)
 {
@@ -84,7 +101,7 @@ visual_index_project_finalize (GObject *object)
 {
   VisualIndexProject *self = VISUAL_INDEX_PROJECT (object);
 
-  project_close_store (self);
+  leave_folder (self);
   project_rewind (self, VISUAL_INDEX_STAGE_IMPORT);
   g_clear_pointer (&self->given, input_free);
   g_ptr_array_unref (self->notes);
@@ -178,7 +195,7 @@ visual_index_project_set_options (VisualIndexProject *self, VisualIndexOptions *
     if (!option_is_equal (self->options, options, id))
       {
         if (option_stage (id) == VISUAL_INDEX_STAGE_IMPORT)
-          project_close_store (self);
+          leave_folder (self);
         if (id == OPTION_FRESH)
           self->is_fresh_spent = FALSE;
         project_rewind (self, option_stage (id));
@@ -233,7 +250,10 @@ step_towards (VisualIndexProject *self, VisualIndexStage stage, guint threads, G
 
   StepResult result = project_step_next_stage (self, &workers, &progress, error);
   if (result == STEP_FAILED)
-    return STEP_FAILED;
+    {
+      project_add_advice (self, error);
+      return STEP_FAILED;
+    }
   self->next_stage += result == STEP_DONE;
   project_set_progress (&progress, self);
   return self->next_stage > stage ? STEP_DONE : STEP_MORE;

@@ -55,5 +55,13 @@ VISUAL_INDEX_API VisualIndexStatus *visual_index_project_get_status (VisualIndex
                                                                      GError **error);
 VISUAL_INDEX_API gboolean visual_index_project_compact (VisualIndexProject *self, GCancellable *cancellable,
                                                         GError **error);
+VISUAL_INDEX_API gboolean visual_index_project_check (VisualIndexProject *self, GCancellable *cancellable,
+                                                      GError **error);
+VISUAL_INDEX_API VisualIndexStepResult visual_index_project_step_upkeep (VisualIndexProject *self,
+                                                                         VisualIndexUpkeep upkeep,
+                                                                         guint threads,
+                                                                         GCancellable *cancellable,
+                                                                         GError **error);
+VISUAL_INDEX_API VisualIndexUpkeepReport *visual_index_project_dup_upkeep_report (VisualIndexProject *self);
 
 G_END_DECLS

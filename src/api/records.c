@@ -4,6 +4,8 @@ G_DEFINE_BOXED_TYPE (VisualIndexPhoto, visual_index_photo, visual_index_photo_co
 G_DEFINE_BOXED_TYPE (VisualIndexPair, visual_index_pair, visual_index_pair_copy, visual_index_pair_free)
 G_DEFINE_BOXED_TYPE (VisualIndexStatus, visual_index_status, visual_index_status_copy,
                      visual_index_status_free)
+G_DEFINE_BOXED_TYPE (VisualIndexUpkeepReport, visual_index_upkeep_report, visual_index_upkeep_report_copy,
+                     visual_index_upkeep_report_free)
 
 /**
  * visual_index_photo_copy:
@@ -106,5 +108,29 @@ visual_index_status_free (VisualIndexStatus *self)
   g_free (self->folder);
   g_strfreev (self->inputs);
   g_free (self->method);
+  g_free (self);
+}
+
+/**
+ * visual_index_upkeep_report_copy:
+ * @self: a report
+ *
+ * Returns: (transfer full): a copy
+ */
+VisualIndexUpkeepReport *
+visual_index_upkeep_report_copy (const VisualIndexUpkeepReport *self)
+{
+  return g_memdup2 (self, sizeof *self);
+}
+
+/**
+ * visual_index_upkeep_report_free: (skip)
+ * @self: a report
+ *
+ * Frees it.
+ */
+void
+visual_index_upkeep_report_free (VisualIndexUpkeepReport *self)
+{
   g_free (self);
 }

@@ -81,6 +81,25 @@ typedef struct
   guint64 size;
 } VisualIndexStatus;
 
+/**
+ * VisualIndexUpkeepReport:
+ * @checked: how many files a check has verified
+ * @damaged: how many files it found damaged
+ * @lost: how many photos' features it could not make again
+ * @removed: how many files were removed, since nothing needed them
+ * @is_in_use: whether such files had to stay, since the project was open elsewhere
+ *
+ * What a check or a compaction found and did.
+ */
+typedef struct
+{
+  guint checked;
+  guint damaged;
+  guint lost;
+  guint removed;
+  gboolean is_in_use;
+} VisualIndexUpkeepReport;
+
 #define VISUAL_INDEX_TYPE_PHOTO (visual_index_photo_get_type ())
 VISUAL_INDEX_API GType visual_index_photo_get_type (void);
 VISUAL_INDEX_API VisualIndexPhoto *visual_index_photo_copy (const VisualIndexPhoto *self);
@@ -99,5 +118,12 @@ VISUAL_INDEX_API GType visual_index_status_get_type (void);
 VISUAL_INDEX_API VisualIndexStatus *visual_index_status_copy (const VisualIndexStatus *self);
 VISUAL_INDEX_API void visual_index_status_free (VisualIndexStatus *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (VisualIndexStatus, visual_index_status_free)
+
+#define VISUAL_INDEX_TYPE_UPKEEP_REPORT (visual_index_upkeep_report_get_type ())
+VISUAL_INDEX_API GType visual_index_upkeep_report_get_type (void);
+VISUAL_INDEX_API VisualIndexUpkeepReport *
+visual_index_upkeep_report_copy (const VisualIndexUpkeepReport *self);
+VISUAL_INDEX_API void visual_index_upkeep_report_free (VisualIndexUpkeepReport *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (VisualIndexUpkeepReport, visual_index_upkeep_report_free)
 
 G_END_DECLS

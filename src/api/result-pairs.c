@@ -184,7 +184,10 @@ result_match (VisualIndexResult *self, guint first, guint second, FeatureSet **a
   g_autoptr (Verifier) verifier = store != NULL ? load_verifier (store, &self->index_key, error) : NULL;
   *a = verifier != NULL ? load_set (store, self->photos->pdata[first], error) : NULL;
   *b = *a != NULL ? load_set (store, self->photos->pdata[second], error) : NULL;
-  return *b != NULL ? verifier_match (verifier, *a, *b) : NULL;
+  if (*b != NULL)
+    return verifier_match (verifier, *a, *b);
+  store_add_advice (self->project_folder, error);
+  return NULL;
 }
 
 static void

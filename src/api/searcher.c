@@ -79,6 +79,23 @@ check_indexed (const StoredProject *project, GError **error)
                   "The project has no indexed photos yet. `visual-index pairs` indexes them");
 }
 
+static gboolean
+open_index (VisualIndexSearcher *self, const char *project, GCancellable *cancellable, GError **error)
+{
+  self->store = store_open (project, STORE_EXISTING, file_ops_default (), error);
+  if (self->store == NULL || !stored_project_load (&self->project, self->store, error)
+      || !check_indexed (&self->project, error))
+    return FALSE;
+  self->sets = stored_sets_open (self->store, self->project.live, error);
+  if (self->sets == NULL)
+    return FALSE;
+
+  IndexedProject indexed = { self->store, self->project.photos, self->sets, self->project.method,
+                             self->project.index };
+  self->lookup = lookup_new (&indexed, &(Workers){ parallel_usable_cores (), cancellable }, error);
+  return self->lookup != NULL;
+}
+
 /**
  * visual_index_searcher_open:
  * @project: (type filename): a project's folder
@@ -93,18 +110,10 @@ visual_index_searcher_open (const char *project, GCancellable *cancellable, GErr
   g_return_val_if_fail (project != NULL, NULL);
 
   g_autoptr (VisualIndexSearcher) self = g_object_new (VISUAL_INDEX_TYPE_SEARCHER, NULL);
-  self->store = store_open (project, STORE_EXISTING, file_ops_default (), error);
-  if (self->store == NULL || !stored_project_load (&self->project, self->store, error)
-      || !check_indexed (&self->project, error))
-    return NULL;
-  self->sets = stored_sets_open (self->store, self->project.live, error);
-  if (self->sets == NULL)
-    return NULL;
-
-  IndexedProject indexed = { self->store, self->project.photos, self->sets, self->project.method,
-                             self->project.index };
-  self->lookup = lookup_new (&indexed, &(Workers){ parallel_usable_cores (), cancellable }, error);
-  return self->lookup != NULL ? g_steal_pointer (&self) : NULL;
+  if (open_index (self, project, cancellable, error))
+    return g_steal_pointer (&self);
+  store_add_advice (project, error);
+  return NULL;
 }
 
 static gboolean
@@ -148,9 +157,12 @@ session_ask (Session *session, const Query *queries, guint count, GError **error
   guint offset = session->n_answered;
 
   session->n_answered += count;
-  return count == 0
-         || lookup_rank (session->searcher->lookup, queries, count, offset, &session->lookup_options,
-                         session->ranking, &session->workers, error);
+  if (count == 0
+      || lookup_rank (session->searcher->lookup, queries, count, offset, &session->lookup_options,
+                      session->ranking, &session->workers, error))
+    return TRUE;
+  store_add_advice (session->searcher->store->folder, error);
+  return FALSE;
 }
 
 /* The photos that were found follow the queries. */
@@ -328,6 +340,8 @@ visual_index_searcher_query_stored (VisualIndexSearcher *self, const char *name,
 
   g_autoptr (FeatureSet) features = stored_sets_load (self->sets, photo->set, error);
   session.lookup_options.drop_same_content = drop_same_content;
+  if (features == NULL)
+    store_add_advice (self->store->folder, error);
   if (features == NULL || !session_ask (&session, &(Query){ features, photo }, 1, error))
     return NULL;
   photo_table_add (session.photos, photo);

@@ -2,11 +2,14 @@
 
 #include "base/fail.h"
 #include "index/methods.h"
+#include "pairs/verify.h"
 
 gboolean
 stored_project_load (StoredProject *project, Store *store, GError **error)
 {
-  *project = (StoredProject){ photo_table_load (store, error) };
+  g_autoptr (Transaction) reading = transaction_begin_reading (store->catalog, error);
+
+  *project = (StoredProject){ reading != NULL ? photo_table_read (store, error) : NULL };
   if (project->photos == NULL || !index_state_load_current (store, &project->index, error))
     return FALSE;
   project->live = photo_table_list_sets (project->photos);
@@ -25,4 +28,11 @@ stored_project_clear (StoredProject *project)
   g_clear_pointer (&project->photos, photo_table_unref);
   g_clear_pointer (&project->live, g_array_unref);
   g_clear_pointer (&project->index, index_state_unref);
+}
+
+IndexRecipe
+index_recipe_for (const Method *method, const PhotoTable *photos, GBytes *settings)
+{
+  return (IndexRecipe){ method, photos->fingerprint, settings,
+                        method->descriptor_type != DESCRIPTOR_FLOATS ? verifier_train : NULL };
 }

@@ -21,6 +21,9 @@ G_DEFINE_ENUM_TYPE (VisualIndexStepResult, visual_index_step_result,
                     VALUE (VISUAL_INDEX_STEP_RESULT_MORE, "more"),
                     VALUE (VISUAL_INDEX_STEP_RESULT_DONE, "done"))
 
+G_DEFINE_ENUM_TYPE (VisualIndexUpkeep, visual_index_upkeep, VALUE (VISUAL_INDEX_UPKEEP_CHECK, "check"),
+                    VALUE (VISUAL_INDEX_UPKEEP_COMPACT, "compact"))
+
 G_DEFINE_ENUM_TYPE (VisualIndexScope, visual_index_scope, VALUE (VISUAL_INDEX_SCOPE_ANY, "any"),
                     VALUE (VISUAL_INDEX_SCOPE_WITHIN, "within"),
                     VALUE (VISUAL_INDEX_SCOPE_BETWEEN, "between"))

@@ -43,6 +43,19 @@ typedef enum
 } VisualIndexStepResult;
 
 /**
+ * VisualIndexUpkeep:
+ * @VISUAL_INDEX_UPKEEP_CHECK: finds and mends damage
+ * @VISUAL_INDEX_UPKEEP_COMPACT: merges the index and frees space
+ *
+ * Work on a stored project that does not lead to pairs.
+ */
+typedef enum
+{
+  VISUAL_INDEX_UPKEEP_CHECK,
+  VISUAL_INDEX_UPKEEP_COMPACT,
+} VisualIndexUpkeep;
+
+/**
  * VisualIndexScope:
  * @VISUAL_INDEX_SCOPE_ANY: any two photos
  * @VISUAL_INDEX_SCOPE_WITHIN: two photos of one scan set
@@ -80,6 +93,8 @@ VISUAL_INDEX_API GType visual_index_error_get_type (void);
 VISUAL_INDEX_API GType visual_index_stage_get_type (void);
 #define VISUAL_INDEX_TYPE_STEP_RESULT (visual_index_step_result_get_type ())
 VISUAL_INDEX_API GType visual_index_step_result_get_type (void);
+#define VISUAL_INDEX_TYPE_UPKEEP (visual_index_upkeep_get_type ())
+VISUAL_INDEX_API GType visual_index_upkeep_get_type (void);
 #define VISUAL_INDEX_TYPE_SCOPE (visual_index_scope_get_type ())
 VISUAL_INDEX_API GType visual_index_scope_get_type (void);
 #define VISUAL_INDEX_TYPE_DESCRIPTORS (visual_index_descriptors_get_type ())

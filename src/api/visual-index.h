@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/async.h"
+#include "api/cache.h"
 #include "api/given-features.h"
 #include "api/options.h"
 #include "api/project.h"

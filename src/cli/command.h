@@ -26,6 +26,8 @@ struct Command
   int (*main) (const Command *command, char **arguments);
 };
 
+extern const Command cache_command;
+extern const Command check_command;
 extern const Command colmap_command;
 extern const Command compact_command;
 extern const Command pairs_command;

@@ -1,7 +1,7 @@
 # The program itself is made in the top folder, so that it is build/visual-index.
 cli_sources = files(
+  'cache.c',
   'command.c',
-  'compact.c',
   'interrupt.c',
   'main.c',
   'pairs.c',
@@ -12,6 +12,7 @@ cli_sources = files(
   'summary.c',
   'tasks.c',
   'terminal.c',
+  'upkeep.c',
   'vectors.c',
 )
 cli_deps = [kernels_dep]

@@ -2,6 +2,7 @@
 
 #include "index/snapshot.h"
 #include "store/asset-writer.h"
+#include "store/photos.h"
 
 /* Segments below this size are merged among themselves, in a time that adding one photo can afford. */
 #define LARGE_SEGMENT (16 << 20)
@@ -52,34 +53,100 @@ compaction_choose (const IndexState *state, const Method *method, gboolean more_
   return count > most ? MIN (first_small, count - 2) : count;
 }
 
+/* The caller's live sets, and those that another process has added since the caller looked. */
+static GArray *
+list_all_live (Store *store, const GArray *live, GError **error)
+{
+  GArray *all = photos_list_live_sets (store, error);
+
+  if (all != NULL)
+    id_array_settle (g_array_append_vals (all, live->data, live->len));
+  return all;
+}
+
+static guint
+count_members (const IndexState *state, guint *most)
+{
+  guint total = 0;
+
+  *most = 0;
+  for (guint i = 0; i < state->segments->len; i++)
+    {
+      total += index_state_segment (state, i)->members->len;
+      *most = MAX (*most, index_state_segment (state, i)->members->len);
+    }
+  return total;
+}
+
+/* How many members have been deleted. */
+static gboolean
+count_deleted (Store *store, const IndexState *state, const GArray *live, guint *count, GError **error)
+{
+  g_autoptr (GArray) all = list_all_live (store, live, error);
+  guint most;
+
+  if (all == NULL)
+    return FALSE;
+
+  g_autoptr (GArray) members = index_state_list_members (state, 0, all);
+  *count = count_members (state, &most) - members->len;
+  return TRUE;
+}
+
+gboolean
+compaction_widen_for_deletions (Store *store, const IndexState *state, const Method *method,
+                                const GArray *live, guint *first, GError **error)
+{
+  guint most, n_deleted;
+  guint total = count_members (state, &most);
+
+  /* An index that was never merged keeps its files, as orb-lsh must. */
+  if (most <= method->sets_per_segment || total <= 2 * live->len)
+    return TRUE;
+  if (!count_deleted (store, state, live, &n_deleted, error))
+    return FALSE;
+  if (2 * n_deleted > total)
+    *first = 0;
+  return TRUE;
+}
+
+gboolean
+compaction_publish (Assets *assets, const Method *method, const Model *model, const SegmentList *list,
+                    Asset *merged, const Workers *workers, GError **error)
+{
+  g_autoptr (AssetWriter) writer = asset_writer_new (assets, error);
+
+  return writer != NULL && method->merge (model, list, G_OUTPUT_STREAM (writer), workers, error)
+         && asset_writer_publish (writer, ASSET_SEGMENT, merged, workers->cancellable, error);
+}
+
 gboolean
 compaction_merge (Store *store, const Method *method, const IndexState *state, guint first,
                   const GArray *live, const Workers *workers, GError **error)
 {
-  g_autoptr (Snapshot) snapshot = snapshot_open (store->assets, method, state, first, live, workers, error);
+  g_autoptr (GArray) all = list_all_live (store, live, error);
+  g_autoptr (Snapshot) snapshot =
+      all != NULL ? snapshot_open (store->assets, method, state, first, all, workers, error) : NULL;
   Asset merged;
 
   if (snapshot == NULL)
     return FALSE;
   if (snapshot->list.n_live == 0)
     return index_state_commit_segment (state, store, first, NULL, NULL, 0, error);
-
-  g_autoptr (AssetWriter) writer = asset_writer_new (store->assets, error);
-  return writer != NULL
-         && method->merge (snapshot->model, &snapshot->list, G_OUTPUT_STREAM (writer), workers, error)
-         && asset_writer_publish (writer, ASSET_SEGMENT, &merged, workers->cancellable, error)
+  return compaction_publish (store->assets, method, snapshot->model, &snapshot->list, &merged, workers, error)
          && index_state_commit_segment (state, store, first, &merged, snapshot->list.live,
                                         snapshot->list.n_live, error);
 }
 
-gboolean
+StepResult
 compaction_merge_all (Store *store, const Method *method, const IndexState *state, const GArray *live,
                       const Workers *workers, GError **error)
 {
-  g_autoptr (GArray) members = index_state_list_members (state, 0, live);
+  guint n_deleted;
 
-  if (state->segments->len == 0
-      || (state->segments->len == 1 && index_state_segment (state, 0)->members->len == members->len))
-    return TRUE;
-  return compaction_merge (store, method, state, 0, live, workers, error);
+  if (!count_deleted (store, state, live, &n_deleted, error))
+    return STEP_FAILED;
+  if (state->segments->len <= 1 && n_deleted == 0)
+    return STEP_DONE;
+  return step_more_if (compaction_merge (store, method, state, 0, live, workers, error));
 }

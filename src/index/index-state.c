@@ -14,6 +14,7 @@ index_state_clear (gpointer data)
   IndexState *state = data;
 
   g_free (state->method_name);
+  g_clear_pointer (&state->settings, g_bytes_unref);
   g_array_unref (state->trained_on);
   g_array_unref (state->segments);
 }
@@ -53,10 +54,11 @@ gboolean
 index_state_load (Store *store, const Digest *key, gboolean ready, IndexState **state, GError **error)
 {
   /* All that is read while this statement is open belongs to one moment. */
-  g_auto (Rows) rows = catalog_query (
-      store->catalog,
-      "SELECT id, revision, method, model, verifier, trained_on FROM indexes WHERE key = ? AND ready = ?",
-      SQL_VALUES (SQL_DIGEST (key), SQL_INT (ready)));
+  g_auto (Rows) rows =
+      catalog_query (store->catalog,
+                     "SELECT id, revision, method, model, verifier, trained_on, settings, length(settings)"
+                     " FROM indexes WHERE key = ? AND ready = ?",
+                     SQL_VALUES (SQL_DIGEST (key), SQL_INT (ready)));
 
   *state = NULL;
   if (!rows_next (&rows))
@@ -66,6 +68,8 @@ index_state_load (Store *store, const Digest *key, gboolean ready, IndexState **
   loaded->id = rows_int (&rows, 0);
   loaded->revision = rows_int (&rows, 1);
   loaded->ready = ready;
+  loaded->key = *key;
+  loaded->settings = rows_int (&rows, 7) > 0 ? rows_bytes (&rows, 6) : NULL;
   loaded->method_name = g_strdup (rows_string (&rows, 2));
   loaded->trained_on = id_array_take_bytes (rows_bytes (&rows, 5));
   loaded->segments = g_array_new (FALSE, FALSE, sizeof (Segment));
@@ -96,6 +100,12 @@ index_make_current (Store *store, const Digest *key, GError **error)
   g_autoptr (GBytes) value = g_bytes_new (key->bytes, DIGEST_SIZE);
 
   return store_set_fact (store, CURRENT_FACT, value, error);
+}
+
+gboolean
+index_remove (Store *store, gint64 id, GError **error)
+{
+  return catalog_run (store->catalog, "DELETE FROM indexes WHERE id = ?", SQL_VALUES (SQL_INT (id)), error);
 }
 
 static GArray *
@@ -139,23 +149,20 @@ gboolean
 index_state_claim (const IndexState *state, Store *store, gboolean *won, GError **error)
 {
   gint64 found;
-  /* Compared as it was read: a damaged revision that is no integer would lose for ever. */
-  gboolean ok = catalog_get_int (store->catalog,
-                                 "UPDATE indexes SET revision = ?2 + 1 WHERE id = ?1 AND ifnull (CAST "
-                                 "(revision AS INTEGER), 0) = ?2 RETURNING 1",
-                                 SQL_VALUES (SQL_INT (state->id), SQL_INT (state->revision)), &found, error);
+  gboolean ok = catalog_get_int (
+      store->catalog, "UPDATE indexes SET revision = revision + 1 WHERE id = ? AND revision = ? RETURNING 1",
+      SQL_VALUES (SQL_INT (state->id), SQL_INT (state->revision)), &found, error);
 
   *won = found != 0;
   return ok;
 }
 
-gboolean
-index_state_commit_segment (const IndexState *state, Store *store, guint first_replaced, const Asset *asset,
-                            const guint32 *members, guint n_members, GError **error)
+/* Removes the segments of the generations `first` to `last`, and adds `asset` as `generation`. */
+static gboolean
+exchange_segments (const IndexState *state, Store *store, gint64 first, gint64 last, gint64 generation,
+                   const Asset *asset, const guint32 *members, guint n_members, GError **error)
 {
   g_autoptr (Transaction) transaction = transaction_begin (store->catalog, error);
-  guint count = state->segments->len;
-  gint64 generation = count > 0 ? index_state_segment (state, count - 1)->generation + 1 : 1;
   gint64 asset_id;
   gboolean won;
 
@@ -163,11 +170,8 @@ index_state_commit_segment (const IndexState *state, Store *store, guint first_r
     return FALSE;
   if (!won)
     return TRUE;
-  if (first_replaced < count
-      && !catalog_run (
-          store->catalog, "DELETE FROM segments WHERE index_id = ? AND generation >= ?",
-          SQL_VALUES (SQL_INT (state->id), SQL_INT (index_state_segment (state, first_replaced)->generation)),
-          error))
+  if (!catalog_run (store->catalog, "DELETE FROM segments WHERE index_id = ? AND generation BETWEEN ? AND ?",
+                    SQL_VALUES (SQL_INT (state->id), SQL_INT (first), SQL_INT (last)), error))
     return FALSE;
   if (asset != NULL
       && (!store_add_asset (store, asset, &asset_id, error)
@@ -178,4 +182,23 @@ index_state_commit_segment (const IndexState *state, Store *store, guint first_r
                            error)))
     return FALSE;
   return transaction_commit (transaction, error);
+}
+
+gboolean
+index_state_commit_segment (const IndexState *state, Store *store, guint first_replaced, const Asset *asset,
+                            const guint32 *members, guint n_members, GError **error)
+{
+  guint count = state->segments->len;
+  gint64 next = count > 0 ? index_state_segment (state, count - 1)->generation + 1 : 1;
+  gint64 first = first_replaced < count ? index_state_segment (state, first_replaced)->generation : next;
+
+  return exchange_segments (state, store, first, next, next, asset, members, n_members, error);
+}
+
+gboolean
+index_state_replace_segment (const IndexState *state, Store *store, const Segment *old, const Asset *asset,
+                             const GArray *members, GError **error)
+{
+  return exchange_segments (state, store, old->generation, old->generation, old->generation, asset,
+                            IDS (members), members->len, error);
 }

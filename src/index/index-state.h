@@ -17,7 +17,9 @@ typedef struct
   gint64 id;
   gint64 revision; /* grows with each commit */
   gboolean ready;  /* FALSE for a retraining under way, which readers never see */
+  Digest key;
   char *method_name;
+  GBytes *settings; /* as in its recipe */
   Asset model;
   Asset verifier; /* of size 0 if there is none */
   GArray *trained_on;
@@ -30,6 +32,7 @@ gboolean index_state_load (Store *store, const Digest *key, gboolean ready, Inde
 /* The index that was last updated. */
 gboolean index_state_load_current (Store *store, IndexState **state, GError **error);
 gboolean index_make_current (Store *store, const Digest *key, GError **error);
+gboolean index_remove (Store *store, gint64 id, GError **error);
 IndexState *index_state_ref (IndexState *state);
 void index_state_unref (IndexState *state);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (IndexState, index_state_unref)
@@ -52,3 +55,6 @@ gboolean index_state_claim (const IndexState *state, Store *store, gboolean *won
 gboolean index_state_commit_segment (const IndexState *state, Store *store, guint first_replaced,
                                      const Asset *asset, const guint32 *members, guint n_members,
                                      GError **error);
+/* The same, in place of just one. */
+gboolean index_state_replace_segment (const IndexState *state, Store *store, const Segment *old,
+                                      const Asset *asset, const GArray *members, GError **error);

@@ -6,6 +6,7 @@ index_dep = declare_dependency(
     'global-exact.c',
     'index-state.c',
     'list-segment.c',
+    'mending.c',
     'methods.c',
     'orb-lsh-base.c',
     'orb-lsh-merge.c',

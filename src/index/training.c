@@ -36,6 +36,23 @@ train_and_publish (Store *store, Trainer train, StoredSets *sets, Asset *asset, 
          && assets_publish (store->assets, ASSET_MODEL, stored, asset, workers->cancellable, error);
 }
 
+gboolean
+training_publish_model (Store *store, const IndexRecipe *recipe, StoredSets *sets, Asset *asset,
+                        const Workers *workers, GError **error)
+{
+  if (recipe->method->train == NULL)
+    return assets_publish (store->assets, ASSET_MODEL, recipe->settings, asset, workers->cancellable, error);
+  return train_and_publish (store, recipe->method->train, sets, asset, workers, error);
+}
+
+gboolean
+training_publish_verifier (Store *store, const IndexRecipe *recipe, StoredSets *sets, Asset *asset,
+                           const Workers *workers, GError **error)
+{
+  return recipe->train_verifier == NULL
+         || train_and_publish (store, recipe->train_verifier, sets, asset, workers, error);
+}
+
 /* The segments of a method without training stay good, so only the verifier is replaced. */
 static gboolean
 replace_verifier (Store *store, const IndexState *old, gint64 verifier, const GArray *live, GError **error)
@@ -53,19 +70,20 @@ add_index (Store *store, const IndexRecipe *recipe, const IndexState *old, gint6
            const GArray *live, GError **error)
 {
   Digest key = index_recipe_key (recipe);
+  gsize size = 0;
+  gconstpointer settings = recipe->settings != NULL ? g_bytes_get_data (recipe->settings, &size) : NULL;
 
-  if (old != NULL && !old->ready
-      && !catalog_run (store->catalog, "DELETE FROM indexes WHERE id = ?", SQL_VALUES (SQL_INT (old->id)),
-                       error))
+  if (old != NULL && !old->ready && !index_remove (store, old->id, error))
     return FALSE;
   /* Where another process has added one, that one stands. */
   return catalog_run (store->catalog,
-                      "INSERT INTO indexes (key, ready, revision, method, model, verifier, trained_on)"
-                      " SELECT ?1, ?2, 1, ?, ?, ?, ?"
+                      "INSERT INTO indexes (key, ready, revision, method, model, verifier, trained_on,"
+                      " settings) SELECT ?1, ?2, 1, ?, ?, ?, ?, ?"
                       " WHERE NOT EXISTS (SELECT 1 FROM indexes WHERE key = ?1 AND ready = ?2)",
                       SQL_VALUES (SQL_DIGEST (&key), SQL_INT (old == NULL), SQL_TEXT (recipe->method->name),
                                   SQL_INT (model), SQL_ID (verifier),
-                                  SQL_BLOB (live->data, live->len * sizeof (guint32))),
+                                  SQL_BLOB (live->data, live->len * sizeof (guint32)),
+                                  SQL_BLOB (settings, size)),
                       error)
          && index_make_current (store, &key, error);
 }
@@ -80,12 +98,8 @@ training_run (Store *store, const IndexRecipe *recipe, const IndexState *old, St
   gint64 model_id, verifier_id = 0;
   gboolean won = TRUE;
 
-  if (train != NULL ? !train_and_publish (store, train, sets, &model, workers, error)
-                    : !assets_publish (store->assets, ASSET_MODEL, recipe->settings, &model,
-                                       workers->cancellable, error))
-    return FALSE;
-  if (recipe->train_verifier != NULL
-      && !train_and_publish (store, recipe->train_verifier, sets, &verifier, workers, error))
+  if (!training_publish_model (store, recipe, sets, &model, workers, error)
+      || !training_publish_verifier (store, recipe, sets, &verifier, workers, error))
     return FALSE;
 
   g_autoptr (Transaction) transaction = transaction_begin (store->catalog, error);

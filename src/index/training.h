@@ -21,6 +21,12 @@ Digest index_recipe_key (const IndexRecipe *recipe);
 /* Whether the collection has more than doubled since the training, or lost over half of what it saw. */
 gboolean training_is_due (const IndexState *state, const GArray *live);
 
+/* These train on all of `sets` and publish the file, if the recipe has one. They change no index. */
+gboolean training_publish_model (Store *store, const IndexRecipe *recipe, StoredSets *sets, Asset *asset,
+                                 const Workers *workers, GError **error);
+gboolean training_publish_verifier (Store *store, const IndexRecipe *recipe, StoredSets *sets, Asset *asset,
+                                    const Workers *workers, GError **error);
+
 /* Trains on all of `sets`. `old` is the newest state of the index, or NULL. A first model is ready at once; a
  * later one starts an index that is not, and that training_promote() puts in the old one's place. */
 gboolean training_run (Store *store, const IndexRecipe *recipe, const IndexState *old, StoredSets *sets,

@@ -3,6 +3,7 @@
 #include "index/compaction.h"
 #include "index/snapshot.h"
 #include "store/asset-writer.h"
+#include "store/photos.h"
 
 struct Update
 {
@@ -66,10 +67,24 @@ update_get_state (const Update *update)
   return update->state;
 }
 
+/* Our photos may be older than another process's, and an index trained anew would hold only ours. */
+static gboolean
+find_if_training_is_due (Update *update, gboolean *is_due, GError **error)
+{
+  *is_due = update->state == NULL;
+  if (*is_due || !training_is_due (update->state, stored_sets_get_ids (update->sets)))
+    return TRUE;
+
+  g_autoptr (GArray) live_now = photos_list_live_sets (update->store, error);
+  *is_due = live_now != NULL && training_is_due (update->state, live_now);
+  return live_now != NULL;
+}
+
 static gboolean
 make_plan (Update *update, Plan *plan, GError **error)
 {
   GArray *live = stored_sets_get_ids (update->sets);
+  gboolean trains;
 
   plan_clear (plan);
   g_clear_pointer (&update->state, index_state_unref);
@@ -77,7 +92,9 @@ make_plan (Update *update, Plan *plan, GError **error)
       || (update->state == NULL
           && !index_state_load (update->store, &update->key, TRUE, &update->state, error)))
     return FALSE;
-  if (update->state == NULL || training_is_due (update->state, live))
+  if (!find_if_training_is_due (update, &trains, error))
+    return FALSE;
+  if (trains)
     {
       *plan = (Plan){ ACTION_TRAIN, g_array_ref (live) };
       return TRUE;
@@ -85,11 +102,25 @@ make_plan (Update *update, Plan *plan, GError **error)
 
   plan->pending = index_state_list_pending (update->state, live);
   plan->first_merged = compaction_choose (update->state, update->recipe.method, plan->pending->len > 0);
+  if (plan->pending->len == 0
+      && !compaction_widen_for_deletions (update->store, update->state, update->recipe.method, live,
+                                          &plan->first_merged, error))
+    return FALSE;
   plan->action = plan->first_merged < update->state->segments->len ? ACTION_MERGE
                  : plan->pending->len > 0                          ? ACTION_ADD
                  : !update->state->ready                           ? ACTION_PROMOTE
                                                                    : ACTION_NONE;
   return TRUE;
+}
+
+gboolean
+update_publish_segment (Assets *assets, const Method *method, const Model *model, SetSource *sets,
+                        Asset *asset, const Workers *workers, GError **error)
+{
+  g_autoptr (GBytes) segment = method->build_segment (model, sets, workers, error);
+
+  return segment != NULL
+         && assets_publish (assets, ASSET_SEGMENT, segment, asset, workers->cancellable, error);
 }
 
 static gboolean
@@ -109,10 +140,8 @@ add_segment (Update *update, const GArray *pending, const Workers *workers, GErr
         return FALSE;
     }
 
-  g_autoptr (GBytes) segment = method->build_segment (update->model, &view.source, workers, error);
-  return segment != NULL
-         && assets_publish (update->store->assets, ASSET_SEGMENT, segment, &asset, workers->cancellable,
-                            error)
+  return update_publish_segment (update->store->assets, method, update->model, &view.source, &asset, workers,
+                                 error)
          && index_state_commit_segment (state, update->store, state->segments->len, &asset, view.source.ids,
                                         view.source.count, error);
 }

@@ -15,3 +15,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Update, update_free)
 StepResult update_step (Update *update, const Workers *workers, Progress *progress, GError **error);
 /* The index as last seen, or NULL. After the last step it is ready, and every live set is a member. */
 IndexState *update_get_state (const Update *update);
+
+/* Builds one segment of `sets`. It changes no index. */
+gboolean update_publish_segment (Assets *assets, const Method *method, const Model *model, SetSource *sets,
+                                 Asset *asset, const Workers *workers, GError **error);

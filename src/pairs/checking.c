@@ -34,14 +34,11 @@ Checking *
 checking_new (const IndexedProject *project, Planner *planner)
 {
   Checking *checking = g_new (Checking, 1);
-  char verifier[DIGEST_HEX_SIZE];
 
-  digest_to_hex (&project->index->verifier.digest, verifier);
   *checking = (Checking){
     .project = *project,
     .planner = planner,
-    .series = { project->store, project->index->id,
-                g_strdup_printf ("checks version=%d verifier=%s", VERIFY_VERSION, verifier) },
+    .series = { project->store, project->index->id, stored_checks_name_series (&project->index->verifier) },
     .unsaved = g_byte_array_new (),
   };
   return checking;

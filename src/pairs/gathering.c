@@ -96,7 +96,7 @@ gathering_new (const IndexedProject *project, Planner *planner, const PlanOption
     tag_scan_sets (gathering);
   if (project->method->has_lasting_scores)
     {
-      char *name = g_strdup_printf ("candidates top=%u evidence=%u scope=%d", gathering->query.top_k,
+      char *name = g_strdup_printf (CANDIDATES_SERIES " top=%u evidence=%u scope=%d", gathering->query.top_k,
                                     min_evidence, options->scope);
 
       gathering->stored = stored_candidates_new ((Series){ project->store, project->index->id, name }, live);

@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 
+#define RECORD_HEADER_SIZE 12
 #define CANDIDATE_SIZE 16
 /* In place of a count: the set was away while others were queried, so it must be queried if it comes back. */
 #define VOID_RECORD G_MAXUINT32
@@ -103,6 +104,9 @@ stored_candidates_recall (StoredCandidates *stored, RecallFunc func, gpointer da
 
       if (batch == NULL || g_cancellable_set_error_if_cancelled (cancellable, error))
         return FALSE;
+      /* It was damaged, and those before it have gone with it. */
+      if (g_bytes_get_size (batch) == 0)
+        break;
 
       g_autoptr (GArray) records = list_records (batch);
       for (guint j = records->len; j-- > 0;)
@@ -147,4 +151,41 @@ stored_candidates_add (StoredCandidates *stored, const guint32 *sets, const GPtr
     return FALSE;
   g_array_set_size (stored->to_void, 0);
   return TRUE;
+}
+
+typedef struct
+{
+  const GArray *live;
+  guint8 *is_seen;
+} Pruning;
+
+static void
+keep_newest_records (GBytes *batch, GByteArray *out, gpointer data)
+{
+  const Pruning *pruning = data;
+  g_autoptr (GArray) listed = list_records (batch);
+  Record *records = (Record *) listed->data;
+
+  for (guint i = listed->len; i-- > 0;)
+    {
+      guint position = id_array_find (pruning->live, records[i].set);
+
+      if (position == ID_ABSENT || pruning->is_seen[position])
+        records[i].count = VOID_RECORD;
+      else
+        pruning->is_seen[position] = TRUE;
+    }
+  /* With all that they voided gone, void records need not stay. */
+  for (guint i = 0; i < listed->len; i++)
+    if (records[i].count != VOID_RECORD)
+      put_bytes (out, records[i].candidates - RECORD_HEADER_SIZE,
+                 RECORD_HEADER_SIZE + (gsize) records[i].count * CANDIDATE_SIZE);
+}
+
+gboolean
+stored_candidates_prune (const Series *series, const GArray *live, GCancellable *cancellable, GError **error)
+{
+  g_autofree guint8 *is_seen = g_malloc0 (live->len);
+
+  return series_filter (series, keep_newest_records, &(Pruning){ live, is_seen }, cancellable, error);
 }

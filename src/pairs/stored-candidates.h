@@ -5,6 +5,9 @@
 #include "store/batches.h"
 #include "store/ids.h"
 
+/* How the name of such a series starts. */
+#define CANDIDATES_SERIES "candidates"
+
 /* Gets a live set's newest record. `tag` is what stored_candidates_add() was given. */
 typedef void (*RecallFunc) (guint position, guint32 tag, const Candidate *candidates, guint count,
                             gpointer data);
@@ -21,3 +24,7 @@ gboolean stored_candidates_recall (StoredCandidates *stored, RecallFunc func, gp
 /* `answers` holds a GArray of Candidate for each of `sets`, and `tags` one number for each live set. */
 gboolean stored_candidates_add (StoredCandidates *stored, const guint32 *sets, const GPtrArray *answers,
                                 const guint32 *tags, GCancellable *cancellable, GError **error);
+
+/* Leaves in the series only the newest record of each live set. */
+gboolean stored_candidates_prune (const Series *series, const GArray *live, GCancellable *cancellable,
+                                  GError **error);

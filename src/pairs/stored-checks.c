@@ -119,3 +119,30 @@ stored_checks_fill (const StoredChecks *stored, Check *checks, gsize count)
     }
   return missing;
 }
+
+static void
+keep_live_records (GBytes *batch, GByteArray *out, gpointer live)
+{
+  gsize size;
+  const guint8 *at = g_bytes_get_data (batch, &size);
+
+  for (gsize left = size / RECORD_SIZE; left > 0; left--, at += RECORD_SIZE)
+    if (id_array_find (live, load_u32 (at)) != ID_ABSENT
+        && id_array_find (live, load_u32 (at + 4)) != ID_ABSENT)
+      put_bytes (out, at, RECORD_SIZE);
+}
+
+gboolean
+stored_checks_prune (const Series *series, GArray *live, GCancellable *cancellable, GError **error)
+{
+  return series_filter (series, keep_live_records, live, cancellable, error);
+}
+
+char *
+stored_checks_name_series (const Asset *verifier)
+{
+  char hex[DIGEST_HEX_SIZE];
+
+  digest_to_hex (&verifier->digest, hex);
+  return g_strdup_printf ("checks version=%d verifier=%s", VERIFY_VERSION, hex);
+}

@@ -18,3 +18,8 @@ GArray *stored_checks_fill (const StoredChecks *stored, Check *checks, gsize cou
 
 /* Appends the records that series_append() takes. */
 void stored_checks_encode (GByteArray *out, const Check *checks, gsize count);
+
+/* Leaves in the series only the checks between live sets. */
+gboolean stored_checks_prune (const Series *series, GArray *live, GCancellable *cancellable, GError **error);
+/* The name of the series that holds the outcomes of this verifier. */
+char *stored_checks_name_series (const Asset *verifier);

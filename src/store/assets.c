@@ -1,9 +1,8 @@
 #include "store/assets.h"
 
 #include "base/fail.h"
+#include "store/project-lock.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 /* Files kept open between reads: more saves opens, fewer leaves descriptors to the host. */
@@ -22,7 +21,7 @@ struct Assets
 {
   char *folder;
   FileOps *ops;
-  int lock_fd;
+  ProjectLock *lock;
   GMutex mutex;
   GCond file_released;
   guint n_waiting; /* for that; a broadcast is a system call even when nobody waits */
@@ -44,46 +43,36 @@ static const char *const kind_folders[ASSET_KINDS] = {
   [ASSET_BATCH] = "batches",
 };
 
-/* Locks of open file descriptions change type atomically, work on NFS, and end with their process. */
-static gboolean
-set_lock (Assets *assets, int command, short type)
-{
-  struct flock lock = { .l_type = type, .l_whence = SEEK_SET };
-
-  return TEMP_FAILURE_RETRY (fcntl (assets->lock_fd, command, &lock)) == 0;
-}
-
 gboolean
 assets_try_own (Assets *assets)
 {
-  return set_lock (assets, F_OFD_SETLK, F_WRLCK);
+  return project_lock_try_own (assets->lock, LOCK_FILES);
 }
 
 void
 assets_share (Assets *assets)
 {
-  /* Where locks do not work, nobody can own the files either. */
-  set_lock (assets, F_OFD_SETLKW, F_RDLCK);
+  project_lock_share (assets->lock, LOCK_FILES);
+}
+
+ProjectLock *
+assets_get_lock (Assets *assets)
+{
+  return assets->lock;
 }
 
 Assets *
 assets_open (const char *project, FileOps *ops, GError **error)
 {
-  g_autofree char *lock_path = g_build_filename (project, "lock", NULL);
-  int lock_fd = open (lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  ProjectLock *lock = project_lock_open (project, error);
 
-  if (lock_fd < 0 && (errno == EACCES || errno == EROFS))
-    lock_fd = open (lock_path, O_RDONLY | O_CLOEXEC);
-  if (lock_fd < 0)
-    {
-      fail_with_errno (error, "open", lock_path);
-      return NULL;
-    }
+  if (lock == NULL)
+    return NULL;
 
   Assets *assets = g_new0 (Assets, 1);
   assets->folder = g_build_filename (project, "assets", NULL);
   assets->ops = ops;
-  assets->lock_fd = lock_fd;
+  assets->lock = lock;
   g_mutex_init (&assets->mutex);
   g_cond_init (&assets->file_released);
   for (guint i = 0; i < OPEN_FILES; i++)
@@ -114,7 +103,7 @@ void
 assets_free (Assets *assets)
 {
   close_idle_files (assets);
-  close (assets->lock_fd);
+  project_lock_free (assets->lock);
   g_mutex_clear (&assets->mutex);
   g_cond_clear (&assets->file_released);
   g_free (assets->folder);
@@ -143,6 +132,14 @@ assets_path (Assets *assets, const Asset *asset)
 }
 
 gboolean
+assets_were_published (const char *project)
+{
+  g_autofree char *packs = g_build_filename (project, "assets", kind_folders[ASSET_PACK], NULL);
+
+  return g_file_test (packs, G_FILE_TEST_IS_DIR);
+}
+
+gboolean
 assets_fail_damaged (Assets *assets, const Asset *asset, const char *how, GError **error)
 {
   g_autofree char *path = assets_path (assets, asset);
@@ -150,8 +147,7 @@ assets_fail_damaged (Assets *assets, const Asset *asset, const char *how, GError
 
   /* The file may be replaced by a sound one, which an old descriptor would not see. */
   close_idle_files (assets);
-  return FAIL (error, CORRUPT, "The project is damaged: %s %s. Run `visual-index check` to mend it", shown,
-               how);
+  return FAIL (error, CORRUPT, "The project is damaged: %s %s", shown, how);
 }
 
 /* The slot that holds this file, else the idle one that was used longest ago, else NULL. */
@@ -307,41 +303,59 @@ assets_open_reader (Assets *assets, const Asset *asset)
   return &self->reader;
 }
 
-/* Only names that the store gives, so that a user's own file in the folder is safe. */
 static gboolean
-is_our_file (const char *name)
+is_hex (const char *name, gsize length)
 {
-  return g_str_has_prefix (name, ASSET_TEMPORARY_PREFIX)
-         || (strlen (name) == DIGEST_HEX_SIZE - 1
-             && strspn (name, "0123456789abcdef") == DIGEST_HEX_SIZE - 1);
+  return strlen (name) == length && strspn (name, "0123456789abcdef") == length;
 }
 
-/* With a depth of 1 it also looks in subfolders. */
+typedef struct
+{
+  FileOps *ops;
+  GHashTable *kept;
+  guint *removed;
+} Sweep;
+
 static gboolean
-sweep_folder (Assets *assets, const char *path, guint depth, GHashTable *kept, guint *removed, GError **error)
+is_kind_folder (const char *name)
+{
+  for (guint kind = 0; kind < ASSET_KINDS; kind++)
+    if (g_str_equal (name, kind_folders[kind]))
+      return TRUE;
+  return FALSE;
+}
+
+/* Only names that the store gives, each at its own depth, so that a user's file in the folder is safe. */
+static gboolean
+sweep_folder (const Sweep *sweep, const char *path, guint depth, GError **error)
 {
   if (!g_file_test (path, G_FILE_TEST_IS_DIR))
     return TRUE;
 
-  g_autoptr (GDir) folder = assets->ops->list_folder (assets->ops, path, error);
+  g_autoptr (GDir) folder = sweep->ops->list_folder (sweep->ops, path, error);
   if (folder == NULL)
     return FALSE;
   for (const char *name; (name = g_dir_read_name (folder)) != NULL;)
     {
       g_autofree char *child = g_build_filename (path, name, NULL);
+      gboolean is_our_folder = depth == 0 ? is_kind_folder (name) : depth == 1 && is_hex (name, 2);
+      gboolean is_our_file = depth == 0
+                                 ? g_str_has_prefix (name, ASSET_TEMPORARY_PREFIX)
+                                       && g_uuid_string_is_valid (name + strlen (ASSET_TEMPORARY_PREFIX))
+                                 : depth == 2 && is_hex (name, DIGEST_HEX_SIZE - 1);
 
-      if (!is_our_file (name))
+      if (is_our_folder && !sweep_folder (sweep, child, depth + 1, error))
+        return FALSE;
+      if (is_our_file && (sweep->kept == NULL || !g_hash_table_contains (sweep->kept, name)))
         {
-          if (depth > 0 && !sweep_folder (assets, child, depth - 1, kept, removed, error))
+          if (!sweep->ops->remove (sweep->ops, child, error))
             return FALSE;
-        }
-      else if (!g_hash_table_contains (kept, name))
-        {
-          if (!assets->ops->remove (assets->ops, child, error))
-            return FALSE;
-          ++*removed;
+          ++*sweep->removed;
         }
     }
+  /* This fails, as it should, if anything is left. */
+  if (sweep->kept == NULL)
+    rmdir (path);
   return TRUE;
 }
 
@@ -349,14 +363,5 @@ gboolean
 assets_remove_others (Assets *assets, GHashTable *kept, guint *removed, GError **error)
 {
   close_idle_files (assets);
-  if (!sweep_folder (assets, assets->folder, 0, kept, removed, error))
-    return FALSE;
-  for (guint kind = 0; kind < ASSET_KINDS; kind++)
-    {
-      g_autofree char *path = g_build_filename (assets->folder, kind_folders[kind], NULL);
-
-      if (!sweep_folder (assets, path, 1, kept, removed, error))
-        return FALSE;
-    }
-  return TRUE;
+  return sweep_folder (&(Sweep){ assets->ops, kept, removed }, assets->folder, 0, error);
 }

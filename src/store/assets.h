@@ -4,8 +4,9 @@
 #include "base/digest.h"
 #include "base/reader.h"
 #include "store/file-ops.h"
+#include "store/project-lock.h"
 
-/* A file that is still being written lies in the assets folder itself, under such a name. */
+/* A file that is still being written lies in the assets folder itself, under this and a UUID. */
 #define ASSET_TEMPORARY_PREFIX "tmp-"
 
 typedef enum
@@ -34,8 +35,12 @@ void assets_free (Assets *assets);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Assets, assets_free)
 
 FileOps *assets_get_ops (Assets *assets);
+ProjectLock *assets_get_lock (Assets *assets);
 const char *assets_get_folder (Assets *assets);
 char *assets_path (Assets *assets, const Asset *asset);
+
+/* Whether the project in this folder has ever stored features. */
+gboolean assets_were_published (const char *project);
 
 /* In reading, a file that is missing or not what `asset` says is VISUAL_INDEX_ERROR_CORRUPT. */
 
@@ -55,5 +60,6 @@ gboolean assets_fail_damaged (Assets *assets, const Asset *asset, const char *ho
  * assets_share(). */
 gboolean assets_try_own (Assets *assets);
 void assets_share (Assets *assets);
-/* While they are owned: removes each file whose name is not in the set `kept`, temporaries included. */
+/* While they are owned: removes each file whose name is not in the set `kept`, temporaries included.
+ * With NULL it removes all, and their folders too. */
 gboolean assets_remove_others (Assets *assets, GHashTable *kept, guint *removed, GError **error);

@@ -1,7 +1,7 @@
 #include "store/batches.h"
 
 #include "base/bytes.h"
-#include "base/error.h"
+#include "base/fail.h"
 #include "store/asset-writer.h"
 
 #define BATCH_MAGIC "VIBTCH\0\1"
@@ -39,6 +39,16 @@ remove_batch (const Series *series, const Asset *batch, GError **error)
                       error);
 }
 
+gboolean
+batches_drop_damaged (Store *store, const Asset *batch, GError **error)
+{
+  return catalog_run (store->catalog,
+                      "DELETE FROM batches AS old WHERE EXISTS (SELECT 1 FROM assets a"
+                      " JOIN batches b ON b.asset = a.id WHERE a.kind = ? AND a.sha256 = ?"
+                      " AND b.index_id = old.index_id AND b.series = old.series AND b.id >= old.id)",
+                      SQL_VALUES (SQL_INT (batch->kind), SQL_DIGEST (&batch->digest)), error);
+}
+
 GBytes *
 series_read (const Series *series, const Asset *batch, GError **error)
 {
@@ -52,12 +62,12 @@ series_read (const Series *series, const Asset *batch, GError **error)
       if (take_magic (&cursor, BATCH_MAGIC))
         return g_bytes_new_from_bytes (bytes, MAGIC_SIZE, cursor.left);
     }
-  else if (!g_error_matches (failure, VISUAL_INDEX_ERROR, VISUAL_INDEX_ERROR_CORRUPT))
+  else if (!error_is_damage (failure))
     {
       g_propagate_error (error, g_steal_pointer (&failure));
       return NULL;
     }
-  return remove_batch (series, batch, error) ? g_bytes_new (NULL, 0) : NULL;
+  return batches_drop_damaged (series->store, batch, error) ? g_bytes_new (NULL, 0) : NULL;
 }
 
 /* How many batches at the end of the list to join with a new one. */
@@ -127,4 +137,66 @@ series_append (const Series *series, GBytes *records, GCancellable *cancellable,
   return write_records (writer, records, cancellable, error)
          && asset_writer_publish (writer, ASSET_BATCH, &batch, cancellable, error)
          && commit_batch (series, &batch, joined, n_joined, error);
+}
+
+/* `kept` gets the size 0 if no record is. */
+static gboolean
+filter_batch (const Series *series, const Asset *batch, RecordFilter filter, gpointer data, Asset *kept,
+              GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GBytes) records = series_read (series, batch, error);
+  g_autoptr (GByteArray) out = g_byte_array_new ();
+
+  if (records == NULL || g_cancellable_set_error_if_cancelled (cancellable, error))
+    return FALSE;
+  put_bytes (out, BATCH_MAGIC, MAGIC_SIZE);
+  filter (records, out, data);
+  *kept = out->len == batch->size ? *batch : (Asset){ 0 };
+  if (out->len == batch->size || out->len == MAGIC_SIZE)
+    return TRUE;
+
+  g_autoptr (GBytes) bytes = g_bytes_new_static (out->data, out->len);
+  return assets_publish (series->store->assets, ASSET_BATCH, bytes, kept, cancellable, error);
+}
+
+static gboolean
+replace_batch (const Series *series, const Asset *batch, const Asset *kept, GError **error)
+{
+  gint64 old_id, new_id;
+
+  if (kept->size == 0)
+    return remove_batch (series, batch, error);
+  return kept->size == batch->size
+         || (store_add_asset (series->store, batch, &old_id, error)
+             && store_add_asset (series->store, kept, &new_id, error)
+             && catalog_run (series->store->catalog,
+                             "UPDATE batches SET asset = ? WHERE index_id = ? AND series = ? AND asset = ?",
+                             SQL_VALUES (SQL_INT (new_id), SQL_INT (series->index), SQL_TEXT (series->name),
+                                         SQL_INT (old_id)),
+                             error));
+}
+
+gboolean
+series_filter (const Series *series, RecordFilter filter, gpointer data, GCancellable *cancellable,
+               GError **error)
+{
+  g_autoptr (GArray) listed = series_list (series, error);
+
+  if (listed == NULL)
+    return FALSE;
+
+  const Asset *batches = (const Asset *) listed->data;
+  g_autofree Asset *kept = g_new (Asset, listed->len);
+  for (guint i = listed->len; i-- > 0;)
+    if (!filter_batch (series, &batches[i], filter, data, &kept[i], cancellable, error))
+      return FALSE;
+
+  /* All at once, or a record could outlast the one that replaced it. */
+  g_autoptr (Transaction) transaction = transaction_begin (series->store->catalog, error);
+  if (transaction == NULL)
+    return FALSE;
+  for (guint i = 0; i < listed->len; i++)
+    if (!replace_batch (series, &batches[i], &kept[i], error))
+      return FALSE;
+  return transaction_commit (transaction, error);
 }

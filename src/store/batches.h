@@ -13,7 +13,16 @@ typedef struct
 
 /* Of Asset, oldest first. */
 GArray *series_list (const Series *series, GError **error);
-/* A batch's records. A damaged batch is taken out of the series, and has none. */
+/* A batch's records. A damaged batch is dropped, and has none. */
 GBytes *series_read (const Series *series, const Asset *batch, GError **error);
 /* Adds a batch, and joins the last ones when many of them are small. */
 gboolean series_append (const Series *series, GBytes *records, GCancellable *cancellable, GError **error);
+
+/* Appends to `out` those of a batch's records that are to stay, in their order. */
+typedef void (*RecordFilter) (GBytes *records, GByteArray *out, gpointer data);
+/* Takes records out of the series. `filter` sees the newest batch first. */
+gboolean series_filter (const Series *series, RecordFilter filter, gpointer data, GCancellable *cancellable,
+                        GError **error);
+
+/* Takes a batch out of its series, with all before it, since it may have replaced their records. */
+gboolean batches_drop_damaged (Store *store, const Asset *batch, GError **error);

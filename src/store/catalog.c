@@ -2,13 +2,12 @@
 
 #include "base/fail.h"
 #include "schema-resources.h"
+#include "store/catalog-vfs.h"
 
 #include <math.h>
 #include <sqlite3.h>
 #include <unistd.h>
 
-/* "VIdx", which tells our file from another program's. */
-#define APPLICATION_ID 0x56496478
 /* Transactions last milliseconds; this much allows for a slow file server. */
 #define BUSY_TIMEOUT_MS 60000
 
@@ -27,6 +26,12 @@ struct Catalog
 };
 
 static gboolean
+fail_damaged (Catalog *catalog, const char *how, GError **error)
+{
+  return FAIL (error, CORRUPT, "The project's catalog %s is damaged (%s)", catalog->shown_path, how);
+}
+
+static gboolean
 check_status (Catalog *catalog, int status, GError **error)
 {
   if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE)
@@ -35,8 +40,7 @@ check_status (Catalog *catalog, int status, GError **error)
     return FAIL (error, BAD_INPUT, "Cannot use %s as a %s: %s", catalog->shown_path, catalog->foreign_kind,
                  sqlite3_errmsg (catalog->db));
   if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB)
-    return FAIL (error, CORRUPT, "The project's catalog %s is damaged (%s). Start again with --fresh",
-                 catalog->shown_path, sqlite3_errmsg (catalog->db));
+    return fail_damaged (catalog, sqlite3_errmsg (catalog->db), error);
   return FAIL (error, DATABASE, "Cannot use the project's catalog %s: %s", catalog->shown_path,
                sqlite3_errmsg (catalog->db));
 }
@@ -226,15 +230,21 @@ read_version (Catalog *catalog, guint newest, gint64 *version, GError **error)
 {
   g_auto (Rows) rows =
       catalog_query (catalog,
-                     "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema)"
-                     " FROM pragma_user_version, pragma_application_id",
+                     "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema), page_count"
+                     " FROM pragma_user_version, pragma_application_id, pragma_page_count",
                      NULL);
 
   *version = 0;
   if (!rows_next (&rows))
     return rows_finish (&rows, error);
   *version = rows_int (&rows, 0);
-  if (*version < 0 || (rows_int (&rows, 1) != APPLICATION_ID && (*version != 0 || rows_int (&rows, 2) != 0)))
+
+  /* Ours has its page size and reserved bytes before it has tables, and only then a version. */
+  int reserved = -1;
+  sqlite3_file_control (catalog->db, "main", SQLITE_FCNTL_RESERVE_BYTES, &reserved);
+  gboolean is_new = *version == 0 && rows_int (&rows, 2) == 0
+                    && (rows_int (&rows, 3) == 0 || reserved == CATALOG_SEAL_SIZE);
+  if (*version < 0 || (rows_int (&rows, 1) != CATALOG_APPLICATION_ID && !is_new))
     return FAIL (error, INVALID_ARGUMENT, "%s belongs to another program. Choose another project folder",
                  catalog->shown_path);
   if (*version > newest)
@@ -263,8 +273,8 @@ catalog_migrate (Catalog *catalog, const char *const *scripts, GError **error)
     if (!catalog_run_script (catalog, scripts[version], error))
       return FALSE;
 
-  g_autofree char *stamp =
-      g_strdup_printf ("PRAGMA user_version = %u; PRAGMA application_id = %d", newest, APPLICATION_ID);
+  g_autofree char *stamp = g_strdup_printf ("PRAGMA user_version = %u; PRAGMA application_id = %d", newest,
+                                            CATALOG_APPLICATION_ID);
   return catalog_run_script (catalog, stamp, error) && transaction_commit (transaction, error);
 }
 
@@ -282,6 +292,14 @@ load_migrations (void)
         return g_strv_builder_end (scripts);
       g_strv_builder_add (scripts, g_bytes_get_data (script, NULL));
     }
+}
+
+const char *
+catalog_get_vfs (const char *base)
+{
+  g_auto (GStrv) migrations = load_migrations ();
+
+  return catalog_vfs_over (base, g_strv_length (migrations));
 }
 
 static void
@@ -341,22 +359,69 @@ catalog_edit_foreign (const char *path, const char *kind, GError **error)
   return connect_to (path, NULL, SQLITE_OPEN_READWRITE, NULL, kind, error);
 }
 
-Catalog *
-catalog_open (const char *path, const char *vfs, GError **error)
+/* Each page gets room for its checksum. No page is ever free, so deleted rows give their space back, and
+ * catalog_verify() reads all that there is. */
+static gboolean
+choose_layout (Catalog *catalog, GError **error)
 {
-  g_autoptr (Catalog) catalog =
-      connect_to (path, NULL, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, vfs, NULL, error);
-  g_auto (GStrv) migrations = load_migrations ();
+  if (!catalog_run_script (catalog, "PRAGMA page_size = " G_STRINGIFY (CATALOG_PAGE_SIZE), error))
+    return FALSE;
+  sqlite3_file_control (catalog->db, "main", SQLITE_FCNTL_RESERVE_BYTES, &(int){ CATALOG_SEAL_SIZE });
+  return catalog_run_script (catalog, "PRAGMA auto_vacuum = FULL", error);
+}
 
-  if (catalog == NULL)
+Catalog *
+catalog_open (const char *path, const char *vfs, gboolean may_be_new, GError **error)
+{
+  g_auto (GStrv) migrations = load_migrations ();
+  guint newest = g_strv_length (migrations);
+  gint64 version;
+
+  if (!may_be_new && !g_file_test (path, G_FILE_TEST_EXISTS))
+    {
+      g_autofree char *shown = g_filename_display_name (path);
+
+      return FAIL_NULL (error, CORRUPT, "The project's catalog %s is missing", shown);
+    }
+
+  g_autoptr (Catalog) catalog =
+      connect_to (path, NULL, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, catalog_get_vfs (vfs), NULL, error);
+  if (catalog == NULL || !read_version (catalog, newest, &version, error))
+    return NULL;
+  if (version == 0
+      && !(may_be_new ? choose_layout (catalog, error) : fail_damaged (catalog, "it is empty", error)))
     return NULL;
 
   /* No write-ahead log, which needs a local file system. A truncated journal is synced at the commit, so
    * that a file is never removed on the word of a commit that a power cut can still undo. */
-  if (!catalog_migrate (catalog, (const char *const *) migrations, error)
-      || !catalog_run_script (catalog, "PRAGMA journal_mode = TRUNCATE; PRAGMA foreign_keys = ON", error))
+  if (!catalog_run_script (catalog, "PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = FULL", error)
+      || (version < newest && !catalog_migrate (catalog, (const char *const *) migrations, error))
+      || !catalog_run_script (catalog, "PRAGMA foreign_keys = ON", error))
     return NULL;
   return g_steal_pointer (&catalog);
+}
+
+static gboolean
+find_first_fault (Catalog *catalog, GError **error)
+{
+  g_auto (Rows) rows = catalog_query (catalog,
+                                      "SELECT * FROM pragma_integrity_check (1) WHERE integrity_check != 'ok'"
+                                      " UNION ALL SELECT 'a row names another that is missing'"
+                                      " FROM pragma_foreign_key_check",
+                                      NULL);
+
+  if (!rows_next (&rows))
+    return rows_finish (&rows, error);
+
+  g_autofree char *fault = g_strdelimit (g_strdup (rows_string (&rows, 0)), "\n", ' ');
+  return fail_damaged (catalog, fault, error);
+}
+
+gboolean
+catalog_verify (Catalog *catalog, GError **error)
+{
+  /* SQLite reports a read that failed as a damaged page, so a fault counts only if it is seen twice. */
+  return find_first_fault (catalog, NULL) || find_first_fault (catalog, error);
 }
 
 void

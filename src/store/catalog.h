@@ -7,9 +7,11 @@
 
 typedef struct Catalog Catalog;
 
-/* Makes the file if need be, and brings it to the newest version. One of a later version is refused
- * untouched. `vfs` may be NULL. */
-Catalog *catalog_open (const char *path, const char *vfs, GError **error);
+/* Brings the file to the newest version; one of a later version is refused untouched. A missing or empty one
+ * is made if it `may_be_new`, and is damage if not. `vfs` may be NULL. */
+Catalog *catalog_open (const char *path, const char *vfs, gboolean may_be_new, GError **error);
+/* The VFS that keeps the checksums of our catalog's pages, over `base`. Other files pass through it. */
+const char *catalog_get_vfs (const char *base);
 /* Another program's file, only to be read. Errors are VISUAL_INDEX_ERROR_BAD_INPUT and call it a `kind`,
  * which is a literal. */
 Catalog *catalog_open_foreign (const char *path, const char *kind, GError **error);
@@ -20,6 +22,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Catalog, catalog_free)
 
 /* Runs those of `scripts` that the catalog has not had, all or none. Script i leads to version i + 1. */
 gboolean catalog_migrate (Catalog *catalog, const char *const *scripts, GError **error);
+/* Reads all of it. A fault is VISUAL_INDEX_ERROR_CORRUPT. */
+gboolean catalog_verify (Catalog *catalog, GError **error);
 /* How many rows this connection has changed so far. */
 gint64 catalog_count_changes (Catalog *catalog);
 

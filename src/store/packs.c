@@ -11,7 +11,7 @@ pack_new (void)
 {
   GByteArray *pack = g_byte_array_new ();
 
-  put_bytes (pack, PACK_MAGIC, 8);
+  put_bytes (pack, PACK_MAGIC, PACK_HEADER_SIZE);
   return pack;
 }
 
@@ -113,79 +113,4 @@ packs_add_set (Store *store, const Digest *key, SetRow *row, gint64 pack, const 
     return FALSE;
   row->id = id;
   return id <= G_MAXINT32 || FAIL (error, LIMIT, "A feature set's id must not be above %d", G_MAXINT32);
-}
-
-typedef struct
-{
-  guint32 id;
-  PackSlice slice;
-} Moved;
-
-static gboolean
-rewrite_pack (Store *store, gint64 old_id, GCancellable *cancellable, GError **error)
-{
-  g_autoptr (GByteArray) pack = pack_new ();
-  g_autoptr (GArray) moved = g_array_new (FALSE, FALSE, sizeof (Moved));
-  g_auto (Rows) rows =
-      catalog_query (store->catalog,
-                     "SELECT s.id, s.offset, s.size, s.checksum, " ASSET_COLUMNS
-                     " FROM feature_sets s JOIN assets a ON a.id = s.pack WHERE s.pack = ? ORDER BY s.id",
-                     SQL_VALUES (SQL_INT (old_id)));
-  Asset asset;
-  gint64 new_id;
-
-  while (rows_next (&rows))
-    {
-      PackSlice slice = { rows_int (&rows, 1), rows_int (&rows, 2), rows_int (&rows, 3) };
-      Asset old = rows_asset (&rows, 4);
-      g_autoptr (GBytes) encoded = pack_read (store->assets, &old, &slice, error);
-
-      if (encoded == NULL)
-        return FALSE;
-
-      Moved set = { rows_int (&rows, 0), pack_append (pack, encoded) };
-      g_array_append_val (moved, set);
-    }
-  if (!rows_finish (&rows, error) || !pack_publish (pack, store->assets, &asset, cancellable, error))
-    return FALSE;
-
-  g_autoptr (Transaction) transaction = transaction_begin (store->catalog, error);
-  if (transaction == NULL || !store_add_asset (store, &asset, &new_id, error))
-    return FALSE;
-  for (guint i = 0; i < moved->len; i++)
-    {
-      const Moved *set = &g_array_index (moved, Moved, i);
-
-      if (!catalog_run (store->catalog, "UPDATE feature_sets SET pack = ?, offset = ? WHERE id = ?",
-                        SQL_VALUES (SQL_INT (new_id), SQL_INT (set->slice.offset), SQL_INT (set->id)), error))
-        return FALSE;
-    }
-  return transaction_commit (transaction, error);
-}
-
-gboolean
-packs_drop_unused (Store *store, GCancellable *cancellable, GError **error)
-{
-  if (!assets_try_own (store->assets))
-    return TRUE;
-
-  /* The rows stay, so that an id never comes to mean other features. */
-  gboolean ok = catalog_run (store->catalog,
-                             "UPDATE feature_sets SET pack = NULL WHERE pack IS NOT NULL"
-                             " AND id NOT IN (SELECT feature_set FROM photos WHERE feature_set IS NOT NULL)",
-                             NULL, error);
-  assets_share (store->assets);
-
-  for (gint64 pack = 0; ok;)
-    {
-      ok =
-          catalog_get_int (store->catalog,
-                           "SELECT s.pack FROM feature_sets s JOIN assets a ON a.id = s.pack WHERE s.pack > ?"
-                           " GROUP BY s.pack HAVING 2 * sum(s.size) < a.size ORDER BY s.pack LIMIT 1",
-                           SQL_VALUES (SQL_INT (pack)), &pack, error);
-      if (pack == 0)
-        break;
-      ok = ok && rewrite_pack (store, pack, cancellable, error);
-    }
-  return ok;
 }

@@ -4,6 +4,8 @@
 #include "store/input.h"
 #include "store/store.h"
 
+#define PACK_HEADER_SIZE 8
+
 typedef struct
 {
   guint64 offset;
@@ -36,7 +38,3 @@ gboolean packs_has_set (const Digest *key, gboolean *is_stored, gpointer store, 
 /* In a transaction. If `row->id` is 0, it is set to the id that this key had before, else to a new one. */
 gboolean packs_add_set (Store *store, const Digest *key, SetRow *row, gint64 pack, const PackSlice *slice,
                         GError **error);
-
-/* Forgets the features that no photo has, and rewrites the packs that are then mostly waste. It does nothing
- * while the project is open elsewhere, where they may be about to get a photo. */
-gboolean packs_drop_unused (Store *store, GCancellable *cancellable, GError **error);

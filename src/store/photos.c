@@ -81,6 +81,12 @@ photo_table_list_sets (const PhotoTable *table)
   return sets;
 }
 
+GArray *
+photos_list_live_sets (Store *store, GError **error)
+{
+  return store_list_ids (store, "SELECT feature_set FROM photos WHERE feature_set IS NOT NULL", error);
+}
+
 static gboolean
 load_features (PhotoTable *table, Store *store, GError **error)
 {
@@ -113,10 +119,17 @@ photo_table_save_features (const PhotoTable *table, Store *store, GError **error
 PhotoTable *
 photo_table_load (Store *store, GError **error)
 {
-  g_autoptr (PhotoTable) table = photo_table_new ();
   g_autoptr (Transaction) reading = transaction_begin_reading (store->catalog, error);
 
-  if (reading == NULL || !load_features (table, store, error))
+  return reading != NULL ? photo_table_read (store, error) : NULL;
+}
+
+PhotoTable *
+photo_table_read (Store *store, GError **error)
+{
+  g_autoptr (PhotoTable) table = photo_table_new ();
+
+  if (!load_features (table, store, error))
     return NULL;
 
   Rows rows =

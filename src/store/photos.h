@@ -32,6 +32,8 @@ typedef struct
 
 PhotoTable *photo_table_new (void);
 PhotoTable *photo_table_load (Store *store, GError **error);
+/* The same within a transaction. */
+PhotoTable *photo_table_read (Store *store, GError **error);
 PhotoTable *photo_table_ref (PhotoTable *table);
 void photo_table_unref (PhotoTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PhotoTable, photo_table_unref)
@@ -49,6 +51,9 @@ void photo_table_add (PhotoTable *table, const Photo *photo);
 const Photo *photo_table_find (const PhotoTable *table, const char *name);
 /* The ids of the photos' feature sets: the live ones. */
 GArray *photo_table_list_sets (const PhotoTable *table);
+
+/* The same as the catalog has them now, which another process may have changed. */
+GArray *photos_list_live_sets (Store *store, GError **error);
 
 /* In a transaction. */
 gboolean photo_table_save_features (const PhotoTable *table, Store *store, GError **error);

@@ -1,8 +1,16 @@
 #include "store/store.h"
 
 #include "base/fail.h"
+#include "store/ids.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <unistd.h>
 
 #define CATALOG_NAME "catalog.db"
+#define JOURNAL_NAME CATALOG_NAME "-journal"
+/* Giving the catalog this name empties the project in one step, which needs no space on the disk. */
+#define DISCARDED_NAME CATALOG_NAME "-discarded"
 
 static gboolean
 has_entry (const char *folder, const char *name)
@@ -13,72 +21,151 @@ has_entry (const char *folder, const char *name)
 }
 
 static gboolean
-remove_catalog (const char *path, FileOps *ops, GError **error)
+remove_entry (Store *store, const char *name, GError **error)
 {
-  g_autofree char *journal = g_strconcat (path, "-journal", NULL);
+  FileOps *ops = assets_get_ops (store->assets);
+  g_autofree char *path = g_build_filename (store->folder, name, NULL);
 
-  /* SQLite discards a journal that it finds beside an empty database. */
-  return (!g_file_test (path, G_FILE_TEST_EXISTS) || ops->remove (ops, path, error))
-         && (!g_file_test (journal, G_FILE_TEST_EXISTS) || ops->remove (ops, journal, error));
+  return !g_file_test (path, G_FILE_TEST_EXISTS) || ops->remove (ops, path, error);
+}
+
+/* A catalog that has gone from beside its assets is damage. Starting a new one would have them swept away. */
+static gboolean
+needs_catalog (const char *folder)
+{
+  return assets_were_published (folder) && !has_entry (folder, DISCARDED_NAME);
+}
+
+static Catalog *
+open_catalog (const Store *store, gboolean may_be_new, GError **error)
+{
+  g_autofree char *path = g_build_filename (store->folder, CATALOG_NAME, NULL);
+
+  return catalog_open (path, assets_get_ops (store->assets)->sqlite_vfs, may_be_new, error);
 }
 
 Catalog *
 store_open_catalog (const Store *store, GError **error)
 {
-  g_autofree char *path = g_build_filename (store->folder, CATALOG_NAME, NULL);
-
-  return catalog_open (path, assets_get_ops (store->assets)->sqlite_vfs, error);
+  return open_catalog (store, FALSE, error);
 }
 
+/* While the assets are owned. A later version's catalog, or another program's, is refused. */
 static gboolean
-start_afresh (Store *store, const char *path, FileOps *ops, GError **error)
+discard_catalog (Store *store, GError **error)
 {
-  g_autofree char *shown = g_filename_display_name (store->folder);
-  guint removed = 0;
+  FileOps *ops = assets_get_ops (store->assets);
+  g_autofree char *path = g_build_filename (store->folder, CATALOG_NAME, NULL);
+  g_autofree char *discarded = g_build_filename (store->folder, DISCARDED_NAME, NULL);
+  g_autoptr (GError) failure = NULL;
+  Catalog *old = open_catalog (store, FALSE, &failure);
 
-  if (!assets_try_own (store->assets))
-    return FAIL (error, INVALID_ARGUMENT, "Cannot start %s afresh while it is in use", shown);
-  g_clear_pointer (&store->catalog, catalog_free);
-  if (!remove_catalog (path, ops, error))
-    return FALSE;
-  store->catalog = store_open_catalog (store, error);
-  return store->catalog != NULL && store_sweep (store, &removed, error);
+  g_clear_pointer (&old, catalog_free);
+  if (failure != NULL && !error_is_damage (failure))
+    {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return FALSE;
+    }
+  return (!has_entry (store->folder, CATALOG_NAME) || ops->rename (ops, path, discarded, error))
+         && remove_entry (store, JOURNAL_NAME, error);
+}
+
+/* A store with no catalog yet. */
+static Store *
+lock_store (const char *folder, StoreMode mode, FileOps *ops, GError **error)
+{
+  g_autoptr (Store) store = g_new0 (Store, 1);
+
+  store->folder = g_canonicalize_filename (folder, NULL);
+
+  /* Clearing the cache may remove the folder just after we have found it, but only once. */
+  g_autofree char *shown = g_filename_display_name (store->folder);
+  for (guint tries_left = 2; store->assets == NULL && tries_left-- > 0;)
+    {
+      gboolean exists = has_entry (store->folder, CATALOG_NAME), durable = TRUE;
+
+      /* Lardon3D keeps files where we do, and a sweep would remove them. */
+      if (!exists && has_entry (store->folder, "assets") && !has_entry (store->folder, PROJECT_LOCK_NAME))
+        return FAIL_NULL (error, INVALID_ARGUMENT,
+                          "%s holds another program's assets. Choose another project folder", shown);
+      if (mode == STORE_EXISTING && !exists && !needs_catalog (store->folder))
+        return FAIL_NULL (error, NOT_FOUND, "There is no project in %s. `visual-index pairs` makes one",
+                          shown);
+      if (!file_ops_make_folders (ops, store->folder, &durable, error))
+        return NULL;
+      store->assets = assets_open (store->folder, ops, tries_left == 0 ? error : NULL);
+    }
+  return store->assets != NULL ? g_steal_pointer (&store) : NULL;
 }
 
 Store *
 store_open (const char *folder, StoreMode mode, FileOps *ops, GError **error)
 {
-  g_autoptr (Store) store = g_new0 (Store, 1);
-  g_autoptr (GError) failure = NULL;
-  gboolean durable = TRUE;
+  g_autoptr (Store) store = lock_store (folder, mode, ops, error);
+  guint removed = 0;
 
-  store->folder = g_canonicalize_filename (folder, NULL);
+  if (store == NULL)
+    return NULL;
 
-  g_autofree char *path = g_build_filename (store->folder, CATALOG_NAME, NULL);
   g_autofree char *shown = g_filename_display_name (store->folder);
-  gboolean exists = g_file_test (path, G_FILE_TEST_EXISTS);
-  if (mode == STORE_EXISTING && !exists)
-    return FAIL_NULL (error, NOT_FOUND, "There is no project in %s. `visual-index pairs` makes one", shown);
-  /* Lardon3D keeps files where we do, and a sweep would remove them. */
-  if (!exists && has_entry (store->folder, "assets") && !has_entry (store->folder, "lock"))
-    return FAIL_NULL (error, INVALID_ARGUMENT,
-                      "%s holds another program's assets. Choose another project folder", shown);
-  if (!file_ops_make_folders (ops, store->folder, &durable, error))
-    return NULL;
-  store->assets = assets_open (store->folder, ops, error);
-  if (store->assets == NULL)
+  gboolean is_needed = needs_catalog (store->folder);
+  gboolean forgets = mode == STORE_FRESH && (is_needed || has_entry (store->folder, CATALOG_NAME));
+  if (forgets && !assets_try_own (store->assets))
+    return FAIL_NULL (error, INVALID_ARGUMENT, "Cannot start %s afresh while it is in use", shown);
+  if (forgets && !discard_catalog (store, error))
     return NULL;
 
-  store->catalog = store_open_catalog (store, &failure);
-  if (mode == STORE_FRESH && exists
-      && (failure == NULL || g_error_matches (failure, VISUAL_INDEX_ERROR, VISUAL_INDEX_ERROR_CORRUPT)))
-    return start_afresh (store, path, ops, error) ? g_steal_pointer (&store) : NULL;
-  if (failure != NULL)
-    {
-      g_propagate_error (error, g_steal_pointer (&failure));
-      return NULL;
-    }
+  store->catalog = open_catalog (store, forgets || !is_needed, error);
+  if (store->catalog == NULL || (forgets && !store_sweep (store, &removed, error)))
+    return NULL;
+  /* If this fails, the next to open the project removes it. */
+  remove_entry (store, DISCARDED_NAME, NULL);
   return g_steal_pointer (&store);
+}
+
+gboolean
+store_remove (const char *folder, const char *const *other_files, GError **error)
+{
+  g_autoptr (Store) store = lock_store (folder, STORE_CREATE, file_ops_default (), error);
+  guint removed = 0;
+
+  if (store == NULL)
+    return FALSE;
+  if (!project_lock_try_own (assets_get_lock (store->assets), LOCK_FOLDER))
+    {
+      g_autofree char *shown = g_filename_display_name (store->folder);
+
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_BUSY, "%s is in use", shown);
+      return FALSE;
+    }
+  if (!discard_catalog (store, error) || !assets_remove_others (store->assets, NULL, &removed, error))
+    return FALSE;
+  for (; *other_files != NULL; other_files++)
+    {
+      g_autofree char *path = g_build_filename (store->folder, *other_files, NULL);
+
+      g_remove (path);
+    }
+  /* With the user's own files in them the assets' folders stay, and so must what tells that they are ours. */
+  g_autofree char *discarded = g_build_filename (store->folder, DISCARDED_NAME, NULL);
+  if (has_entry (store->folder, "assets"))
+    return truncate (discarded, 0) == 0 || errno == ENOENT || fail_with_errno (error, "empty", discarded);
+  if (!remove_entry (store, DISCARDED_NAME, error) || !remove_entry (store, PROJECT_LOCK_NAME, error))
+    return FALSE;
+  g_rmdir (store->folder);
+  return TRUE;
+}
+
+void
+store_add_advice (const char *folder, GError **error)
+{
+  if (error == NULL || !error_is_damage (*error))
+    return;
+
+  g_autofree char *shown = g_filename_display_name (folder);
+  g_autofree char *quoted = g_shell_quote (shown);
+  g_autofree char *cause = (*error)->message;
+  (*error)->message = g_strdup_printf ("%s. Run `visual-index check --project %s` to mend it", cause, quoted);
 }
 
 void
@@ -95,7 +182,7 @@ store_add_asset (Store *store, const Asset *asset, gint64 *id, GError **error)
 {
   return catalog_get_int (store->catalog,
                           "INSERT INTO assets (kind, sha256, size, durable) VALUES (?, ?, ?, ?)"
-                          " ON CONFLICT DO UPDATE SET durable = excluded.durable RETURNING id",
+                          " ON CONFLICT DO UPDATE SET size = ?3, durable = ?4 RETURNING id",
                           SQL_VALUES (SQL_INT (asset->kind), SQL_DIGEST (&asset->digest),
                                       SQL_INT (asset->size), SQL_INT (asset->durable)),
                           id, error);
@@ -121,6 +208,18 @@ store_get_asset (Store *store, gint64 id, Asset *asset, GError **error)
   return rows_finish (&rows, error);
 }
 
+GArray *
+store_list_ids (Store *store, const char *sql, GError **error)
+{
+  g_autoptr (GArray) ids = id_array_new ();
+  Rows rows = catalog_query (store->catalog, sql, NULL);
+
+  while (rows_next (&rows))
+    g_array_append_vals (ids, &(guint32){ rows_int (&rows, 0) }, 1);
+  id_array_settle (ids);
+  return rows_finish (&rows, error) ? g_steal_pointer (&ids) : NULL;
+}
+
 gboolean
 store_get_fact (Store *store, const char *name, GBytes **value, GError **error)
 {
@@ -144,18 +243,18 @@ store_set_fact (Store *store, const char *name, GBytes *value, GError **error)
                              SQL_VALUES (SQL_TEXT (name), SQL_BLOB (data, size)), error));
 }
 
+/* The rows go last, so that after a kill they tell that there is still something to remove. */
 static gboolean
 remove_unused (Store *store, guint *removed, GError **error)
 {
   g_autoptr (GHashTable) kept = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  Rows rows =
+      catalog_query (store->catalog, "SELECT lower(hex(sha256)) FROM assets WHERE id IN used_assets", NULL);
 
-  if (!catalog_run (store->catalog, "DELETE FROM assets WHERE id NOT IN used_assets", NULL, error))
-    return FALSE;
-
-  Rows rows = catalog_query (store->catalog, "SELECT lower(hex(sha256)) FROM assets", NULL);
   while (rows_next (&rows))
     g_hash_table_add (kept, g_strdup (rows_string (&rows, 0)));
-  if (!rows_finish (&rows, error) || !assets_remove_others (store->assets, kept, removed, error))
+  if (!rows_finish (&rows, error) || !assets_remove_others (store->assets, kept, removed, error)
+      || !catalog_run (store->catalog, "DELETE FROM assets WHERE id NOT IN used_assets", NULL, error))
     return FALSE;
   store->changes_at_last_sweep = catalog_count_changes (store->catalog);
   return TRUE;
@@ -164,7 +263,8 @@ remove_unused (Store *store, guint *removed, GError **error)
 gboolean
 store_sweep (Store *store, guint *removed, GError **error)
 {
-  if (!assets_try_own (store->assets))
+  store->was_sweep_put_off = !assets_try_own (store->assets);
+  if (store->was_sweep_put_off)
     return TRUE;
 
   gboolean ok = remove_unused (store, removed, error);
@@ -175,8 +275,12 @@ store_sweep (Store *store, guint *removed, GError **error)
 void
 store_tidy (Store *store)
 {
+  gint64 has_unused = catalog_count_changes (store->catalog) != store->changes_at_last_sweep;
   guint removed = 0;
 
-  if (catalog_count_changes (store->catalog) != store->changes_at_last_sweep)
+  if (!has_unused)
+    catalog_get_int (store->catalog, "SELECT 1 FROM assets WHERE id NOT IN used_assets LIMIT 1", NULL,
+                     &has_unused, NULL);
+  if (has_unused)
     store_sweep (store, &removed, NULL);
 }

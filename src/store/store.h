@@ -10,6 +10,7 @@ typedef struct
   Catalog *catalog;
   Assets *assets;
   gint64 changes_at_last_sweep;
+  gboolean was_sweep_put_off; /* the last one, since the project was open elsewhere */
 } Store;
 
 typedef enum
@@ -23,6 +24,13 @@ Store *store_open (const char *folder, StoreMode mode, FileOps *ops, GError **er
 void store_free (Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Store, store_free)
 
+/* Removes the project's files, those named in `other_files`, and the folders that are then empty. It is
+ * G_IO_ERROR_BUSY while anyone has a lock on it. */
+gboolean store_remove (const char *folder, const char *const *other_files, GError **error);
+
+/* If the error is about damage, adds the command that mends the project in `folder`. */
+void store_add_advice (const char *folder, GError **error);
+
 /* A further connection, for another thread. */
 Catalog *store_open_catalog (const Store *store, GError **error);
 
@@ -33,6 +41,9 @@ gboolean store_add_asset (Store *store, const Asset *asset, gint64 *id, GError *
 Asset rows_asset (Rows *rows, int column);
 gboolean store_get_asset (Store *store, gint64 id, Asset *asset, GError **error);
 
+/* The first column of a query, as a list of ids. */
+GArray *store_list_ids (Store *store, const char *sql, GError **error);
+
 /* Small named values. `value` is set to NULL for one that was never set. */
 gboolean store_get_fact (Store *store, const char *name, GBytes **value, GError **error);
 /* Writes only if the value differs. */
@@ -41,5 +52,6 @@ gboolean store_set_fact (Store *store, const char *name, GBytes *value, GError *
 /* Removes the files that no row needs, and adds their number to `removed`. It does nothing while the project
  * is open elsewhere, where they may be in a reader's snapshot or about to get their rows. */
 gboolean store_sweep (Store *store, guint *removed, GError **error);
-/* Sweeps if this store has changed the catalog since it last did. A failure only leaves the files. */
+/* Sweeps if this store has changed the catalog since it last did, or if an earlier sweep was put off or cut
+ * short. A failure only leaves the files. */
 void store_tidy (Store *store);

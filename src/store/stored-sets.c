@@ -53,9 +53,23 @@ stored_sets_open (Store *store, GArray *ids, GError **error)
   if (!rows_finish (&rows, error))
     return NULL;
   if (sets->locations->len < ids->len)
-    return FAIL_NULL (error, CORRUPT, "The project lacks feature set %u. Run `visual-index check` to mend it",
-                      IDS (ids)[sets->locations->len]);
+    return FAIL_NULL (error, CORRUPT, "The project lacks feature set %u", IDS (ids)[sets->locations->len]);
   return g_steal_pointer (&sets);
+}
+
+StoredSets *
+stored_sets_open_remaining (Store *store, const GArray *ids, GError **error)
+{
+  g_autoptr (GArray) forgotten =
+      store_list_ids (store, "SELECT id FROM feature_sets WHERE pack IS NULL", error);
+  g_autoptr (GArray) remaining = id_array_new ();
+
+  if (forgotten == NULL)
+    return NULL;
+  for (guint i = 0; i < ids->len; i++)
+    if (id_array_find (forgotten, IDS (ids)[i]) == ID_ABSENT)
+      g_array_append_val (remaining, IDS (ids)[i]);
+  return stored_sets_open (store, remaining, error);
 }
 
 void

@@ -9,6 +9,8 @@ typedef struct StoredSets StoredSets;
 
 /* Finds where the sets `ids` lie. It must not outlive the store. */
 StoredSets *stored_sets_open (Store *store, GArray *ids, GError **error);
+/* The same for those of `ids` whose features the store still has. */
+StoredSets *stored_sets_open_remaining (Store *store, const GArray *ids, GError **error);
 void stored_sets_free (StoredSets *sets);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (StoredSets, stored_sets_free)
 

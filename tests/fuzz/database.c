@@ -1,6 +1,8 @@
 /* A database's cells as one run of bytes. Each is its type (u8), its size (u16) and its value. */
 #include "fuzz/fuzz.h"
 
+#include "store/catalog.h"
+
 #include <sqlite3.h>
 
 typedef struct
@@ -124,7 +126,8 @@ fuzz_database_fill (GBytes *cells)
   Cursor cursor = cursor_over_bytes (cells);
   sqlite3 *db = NULL;
 
-  g_assert_cmpint (sqlite3_open (path, &db), ==, SQLITE_OK);
+  /* A catalog's pages get their checksums, or no cell would be read. */
+  g_assert_cmpint (sqlite3_open_v2 (path, &db, SQLITE_OPEN_READWRITE, catalog_get_vfs (NULL)), ==, SQLITE_OK);
   sqlite3_exec (db, "PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY; BEGIN", NULL, NULL, NULL);
   for (guint i = 0; i < template.cells->len; i++)
     {

@@ -113,7 +113,9 @@ parse_catalog (GBytes *input, GError **error)
 
   g_autoptr (VisualIndexProject) project = project_new ();
   g_autoptr (VisualIndexStatus) status = visual_index_project_get_status (project, NULL);
-  return find_pairs (error) && visual_index_project_compact (project, NULL, error);
+  gboolean is_usable = find_pairs (error) && visual_index_project_compact (project, NULL, error);
+  visual_index_project_check (project, NULL, NULL);
+  return is_usable;
 }
 
 FUZZ_TARGET ("catalog", seed_catalog, parse_catalog, 60);

@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "store/packs.h"
+#include "store/repacking.h"
 #include "store/stored-sets.h"
 #include "support/numbered-input.h"
 #include "support/scratch.h"
@@ -275,7 +276,13 @@ test_dropped_features_free_space_and_keep_their_ids (void)
 
   gint64 size = count_rows (store, "SELECT sum(size) FROM assets");
   ingest_range (store, 90, 100);
-  g_assert_true (packs_drop_unused (store, NULL, NULL));
+
+  g_autoptr (GArray) live = photos_list_live_sets (store, NULL);
+  g_assert_true (packs_forget_unused (store, live, 0, 10, NULL));
+  g_assert_cmpint (packs_shrink_one (store, 0, NULL, NULL), ==, STEP_DONE);
+  g_assert_true (packs_forget_unused (store, live, 0, 8, NULL));
+  g_assert_cmpint (packs_shrink_one (store, 90, NULL, NULL), ==, STEP_DONE);
+  g_assert_cmpint (packs_shrink_one (store, 50, NULL, NULL), ==, STEP_MORE);
   g_assert_true (store_sweep (store, &removed, NULL));
   g_assert_cmpuint (removed, ==, 2);
   g_assert_cmpint (count_rows (store, "SELECT sum(size) FROM assets"), <, size / 9);

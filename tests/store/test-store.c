@@ -130,8 +130,8 @@ test_sweep_waits_for_other_users (void)
   Asset orphan = publish (writer, "about to get its row");
   guint removed = 0;
 
-  scratch_write (scratch, "assets/" ASSET_TEMPORARY_PREFIX "stale", "");
-  scratch_write (scratch, "assets/notes.txt", "the user's");
+  scratch_write (scratch, "assets/" ASSET_TEMPORARY_PREFIX "3f2a9c1e-7b4d-4e8a-9c61-0d5e8f7a2b34", "");
+  scratch_write (scratch, "assets/tmp-notes.txt", "the user's");
   g_assert_true (store_sweep (store, &removed, NULL));
   g_assert_cmpuint (removed, ==, 0);
   assert_holds (store, &orphan, "about to get its row");
@@ -139,7 +139,7 @@ test_sweep_waits_for_other_users (void)
   store_free (writer);
   g_assert_true (store_sweep (store, &removed, NULL));
   g_assert_cmpuint (removed, ==, 2);
-  g_assert_true (scratch_exists (scratch, "assets/notes.txt"));
+  g_assert_true (scratch_exists (scratch, "assets/tmp-notes.txt"));
 }
 
 static void
@@ -223,7 +223,7 @@ test_small_batches_are_joined_in_order (void)
   gint64 model_id;
 
   g_assert_true (store_add_asset (store, &model, &model_id, NULL));
-  count_rows (store, "INSERT INTO indexes VALUES (1, '', 1, 1, '', 1, NULL, '')");
+  count_rows (store, "INSERT INTO indexes VALUES (1, x'', 1, 1, '', 1, NULL, x'', x'')");
   for (const char *letter = letters; *letter != '\0'; letter++)
     {
       g_autoptr (GBytes) record = g_bytes_new (letter, 1);

@@ -1,0 +1,17 @@
+/* The options that say where a project's photos come from and how they are indexed. The catalog keeps them,
+ * and a file beside it keeps a spare copy, from which a damaged catalog can be made again. */
+#pragma once
+
+#include "api/options.h"
+#include "store/store.h"
+
+#define SOURCES_FILE "sources"
+
+gboolean sources_remember (Store *store, VisualIndexOptions *options, GError **error);
+/* Those in the catalog. They have no inputs if the features were handed in. */
+VisualIndexOptions *sources_load (Store *store, GError **error);
+
+/* NULL if the copy is missing or damaged. */
+VisualIndexOptions *sources_load_spare (const char *folder);
+/* Writes the copy anew if it is not what the catalog has, and tells so in `was_damaged`. */
+gboolean sources_mend_spare (Store *store, gboolean *was_damaged, GError **error);

@@ -1,0 +1,223 @@
+#include "store/repacking.h"
+
+#include "base/fail.h"
+#include "store/ids.h"
+#include "store/packs.h"
+#include "store/photos.h"
+
+#define LOST_REASON "Its stored features were damaged, and could not be made again"
+
+typedef struct
+{
+  guint32 id;
+  PackSlice slice;
+  GBytes *encoded; /* NULL for a damaged set */
+} Member;
+
+static void
+member_clear (gpointer member)
+{
+  g_clear_pointer (&((Member *) member)->encoded, g_bytes_unref);
+}
+
+/* In the pack's order, so that a mended pack has the bytes that it had. */
+static GArray *
+list_members (Store *store, gint64 pack, GError **error)
+{
+  g_autoptr (GArray) members = g_array_new (FALSE, FALSE, sizeof (Member));
+  Rows rows = catalog_query (
+      store->catalog, "SELECT id, offset, size, checksum FROM feature_sets WHERE pack = ? ORDER BY offset",
+      SQL_VALUES (SQL_INT (pack)));
+
+  g_array_set_clear_func (members, member_clear);
+  while (rows_next (&rows))
+    {
+      Member member = { rows_int (&rows, 0),
+                        { rows_int (&rows, 1), rows_int (&rows, 2), rows_int (&rows, 3) } };
+
+      g_array_append_val (members, member);
+    }
+  return rows_finish (&rows, error) ? g_steal_pointer (&members) : NULL;
+}
+
+/* The ids of damaged sets go to `damaged`. If that is NULL, damage is an error. */
+static GArray *
+read_members (Store *store, gint64 pack, GArray *damaged, GError **error)
+{
+  g_autoptr (GArray) members = list_members (store, pack, error);
+  Asset asset;
+
+  if (members == NULL || !store_get_asset (store, pack, &asset, error))
+    return NULL;
+  for (guint i = 0; i < members->len; i++)
+    {
+      Member *member = &g_array_index (members, Member, i);
+      g_autoptr (GError) failure = NULL;
+
+      member->encoded = pack_read (store->assets, &asset, &member->slice, &failure);
+      if (damaged != NULL && error_is_damage (failure))
+        g_array_append_val (damaged, member->id);
+      else if (failure != NULL)
+        {
+          g_propagate_error (error, g_steal_pointer (&failure));
+          return NULL;
+        }
+    }
+  return g_steal_pointer (&members);
+}
+
+static gboolean
+forget_set (Store *store, guint32 id, GError **error)
+{
+  /* The row stays, so that an id never comes to mean other features. */
+  return catalog_run (store->catalog, "UPDATE feature_sets SET pack = NULL WHERE id = ?",
+                      SQL_VALUES (SQL_INT (id)), error);
+}
+
+static gboolean
+skip_photos_without_features (Store *store, GPtrArray *lost, GError **error)
+{
+  Rows rows =
+      catalog_query (store->catalog,
+                     "UPDATE photos SET feature_set = NULL, skip_reason = ?, retry = 1 WHERE"
+                     " feature_set IN (SELECT id FROM feature_sets WHERE pack IS NULL) RETURNING name",
+                     SQL_VALUES (SQL_TEXT (LOST_REASON)));
+
+  while (rows_next (&rows))
+    g_ptr_array_add (lost, g_strdup (rows_string (&rows, 0)));
+  return rows_finish (&rows, error);
+}
+
+/* `lost` may be NULL if no member is damaged. */
+static gboolean
+replace_pack (Store *store, gint64 old, GArray *members, GPtrArray *lost, GCancellable *cancellable,
+              GError **error)
+{
+  g_autoptr (GByteArray) pack = pack_new ();
+  guint n_sound = 0;
+  Asset asset;
+  gint64 id = 0;
+
+  for (guint i = 0; i < members->len; i++)
+    {
+      Member *member = &g_array_index (members, Member, i);
+
+      if (member->encoded != NULL)
+        member->slice = pack_append (pack, member->encoded);
+      n_sound += member->encoded != NULL;
+    }
+  if (n_sound > 0 && !pack_publish (pack, store->assets, &asset, cancellable, error))
+    return FALSE;
+
+  g_autoptr (Transaction) transaction = transaction_begin (store->catalog, error);
+  if (transaction == NULL || (n_sound > 0 && !store_add_asset (store, &asset, &id, error)))
+    return FALSE;
+  for (guint i = 0; i < members->len; i++)
+    {
+      const Member *member = &g_array_index (members, Member, i);
+
+      /* Another process may have moved it meanwhile. */
+      if (!catalog_run (store->catalog,
+                        "UPDATE feature_sets SET pack = ?, offset = ? WHERE id = ? AND pack = ?",
+                        SQL_VALUES (SQL_ID (member->encoded != NULL ? id : 0), SQL_INT (member->slice.offset),
+                                    SQL_INT (member->id), SQL_INT (old)),
+                        error))
+        return FALSE;
+    }
+  return (n_sound == members->len || skip_photos_without_features (store, lost, error))
+         && transaction_commit (transaction, error);
+}
+
+static void
+take_remade (GArray *members, const GPtrArray *remade)
+{
+  for (guint i = 0, next = 0; i < members->len; i++)
+    {
+      Member *member = &g_array_index (members, Member, i);
+      GBytes *encoded = member->encoded == NULL ? remade->pdata[next++] : NULL;
+
+      if (encoded != NULL
+          && checksum_of (g_bytes_get_data (encoded, NULL), g_bytes_get_size (encoded))
+                 == member->slice.checksum)
+        member->encoded = g_bytes_ref (encoded);
+    }
+}
+
+gboolean
+packs_mend (Store *store, gint64 pack, SetRemaker remake, gpointer data, GPtrArray *lost,
+            GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GArray) damaged = id_array_new ();
+  g_autoptr (GArray) members = read_members (store, pack, damaged, error);
+  g_autoptr (GPtrArray) remade = members != NULL ? remake (damaged, data, error) : NULL;
+  guint n_lost_before = lost->len;
+
+  if (remade == NULL)
+    return FALSE;
+  take_remade (members, remade);
+  if (replace_pack (store, pack, members, lost, cancellable, error))
+    return TRUE;
+  g_ptr_array_set_size (lost, (int) n_lost_before);
+  return FALSE;
+}
+
+StepResult
+packs_shrink_one (Store *store, guint percent, GCancellable *cancellable, GError **error)
+{
+  gint64 pack;
+
+  if (!catalog_get_int (store->catalog,
+                        "SELECT a.id FROM assets a WHERE a.kind = ? AND 100 * (a.size - ?"
+                        " - (SELECT sum(s.size) FROM feature_sets s WHERE s.pack = a.id)) > ? * a.size"
+                        " ORDER BY a.id LIMIT 1",
+                        SQL_VALUES (SQL_INT (ASSET_PACK), SQL_INT (PACK_HEADER_SIZE), SQL_INT (percent)),
+                        &pack, error))
+    return STEP_FAILED;
+  if (pack == 0)
+    return STEP_DONE;
+
+  g_autoptr (GArray) members = read_members (store, pack, NULL, error);
+  return step_more_if (members != NULL && replace_pack (store, pack, members, NULL, cancellable, error));
+}
+
+static gboolean
+forget_sets_without_photos (Store *store, GArray *ids, GError **error)
+{
+  g_autoptr (Transaction) transaction = transaction_begin (store->catalog, error);
+  g_autoptr (GArray) live = transaction != NULL ? photos_list_live_sets (store, error) : NULL;
+
+  if (live == NULL)
+    return FALSE;
+  for (guint i = 0; i < ids->len; i++)
+    if (id_array_find (live, IDS (ids)[i]) == ID_ABSENT && !forget_set (store, IDS (ids)[i], error))
+      return FALSE;
+  return transaction_commit (transaction, error);
+}
+
+gboolean
+packs_forget_unused (Store *store, const GArray *kept, guint64 least_bytes, guint least_ratio, GError **error)
+{
+  g_autoptr (GArray) unused = id_array_new ();
+  guint64 unused_bytes = 0, kept_bytes = 0;
+  Rows rows =
+      catalog_query (store->catalog, "SELECT id, size FROM feature_sets WHERE +pack IS NOT NULL", NULL);
+
+  while (rows_next (&rows))
+    {
+      guint32 id = rows_int (&rows, 0);
+      gboolean is_kept = id_array_find (kept, id) != ID_ABSENT;
+
+      *(is_kept ? &kept_bytes : &unused_bytes) += rows_int (&rows, 1);
+      if (!is_kept)
+        g_array_append_val (unused, id);
+    }
+  if (!rows_finish (&rows, error))
+    return FALSE;
+  if (unused->len == 0 || unused_bytes < MAX (least_bytes, least_ratio * kept_bytes)
+      || !assets_try_own (store->assets))
+    return TRUE;
+
+  gboolean ok = forget_sets_without_photos (store, unused, error);
+  assets_share (store->assets);
+  return ok;
+}
