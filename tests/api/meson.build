@@ -3,3 +3,7 @@ unit_tests += [['given-features', files('test-given-features.c'), [api_dep, numb
 unit_tests += [['orb-index', files('test-orb-index.c'), [plugin_dep, index_dep, binary_sets_dep]]]
 unit_tests += [['vector-jobs', files('test-vector-jobs.c'), [api_internal_dep]]]
 thread_tests += ['vector-jobs']
+program_tests += [
+  ['check', files('test-check.c'), [projects_dep]],
+  ['compaction', files('test-compaction.c'), [projects_dep]],
+]

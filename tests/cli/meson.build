@@ -12,3 +12,4 @@ if has_orb
   program_tests += [['orb-command', files('test-orb-command.c'), [scene_dep, binary_sets_dep]]]
 endif
 program_tests += [['jobs', files('test-jobs.c'), [probe_dep, scene_dep]]]
+program_tests += [['cache', files('test-cache.c'), [projects_dep]]]

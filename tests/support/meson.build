@@ -40,3 +40,8 @@ scene_sets_dep = declare_dependency(
   link_with: static_library('scene-sets', 'scene-sets.c', dependencies: [scene_dep, binary_sets_dep, support_dep]),
   dependencies: [scene_dep, binary_sets_dep],
 )
+
+projects_dep = declare_dependency(
+  link_with: static_library('projects', 'faults.c', 'projects.c', dependencies: [api_internal_dep, scene_dep, support_dep]),
+  dependencies: [api_internal_dep, numbered_input_dep, scene_dep],
+)
