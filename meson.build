@@ -2,7 +2,7 @@ project('visual-index', 'c',
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 1.0',
-  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2'],
+  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2', 'pkgconfig.relocatable=true'],
 )
 
 cc = meson.get_compiler('c')
@@ -45,8 +45,11 @@ gnutls_dep = dependency('gnutls')
 xxhash_dep = dependency('libxxhash', version: '>= 0.8')
 sqlite_dep = dependency('sqlite3', version: '>= 3.37')
 
-# Installed programs and plugins find our libraries under any prefix.
-library_rpath = get_option('prefix') / get_option('libdir')
+# Installed files find each other by relative paths, so that an installation can be moved.
+prefix = get_option('prefix')
+relative_path = [system_python, '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]), end="")']
+bin_to_lib = run_command(relative_path, prefix / get_option('libdir'), prefix / get_option('bindir'), check: true).stdout()
+program_rpath = '$ORIGIN' / bin_to_lib
 
 subdir('src')
 subdir('plugin')
@@ -55,13 +58,14 @@ subdir('src/gui')
 program = executable('visual-index', cli_sources,
   dependencies: [cli_deps, plugin_dep],
   install: true,
-  install_rpath: library_rpath,
+  install_rpath: program_rpath,
 )
 uninstalled_targets += [program]
 
 install_subdir('data/meshroom', install_dir: get_option('datadir') / 'visual-index')
 
 subdir('introspection')
+subdir('packaging')
 if get_option('tests')
   subdir('tests')
 endif

@@ -24,6 +24,7 @@ visual_index_gir = gnome.generate_gir(api_library, plugin_library,
   identifier_prefix: 'VisualIndex',
   symbol_prefix: 'visual_index',
   header: ['api/visual-index.h', 'plugin/tasks.h'],
+  export_packages: 'visual-index-tasks-1',
   includes: ['Gio-2.0', taskgraph_gir[0]],
   dependencies: plugin_dep,
   kwargs: gir_options,
@@ -48,6 +49,20 @@ foreach namespace, gir : girs
     install_dir: python_dir / 'gi-stubs/repository',
   )
 endforeach
+
+install_data('examples/pairs.js', 'examples/pairs.py', install_dir: get_option('datadir') / 'visual-index/examples')
+
+from_bin = {'LIB': bin_to_lib}
+foreach name, folder : {'DATA': get_option('datadir'), 'PYTHON': python_dir}
+  from_bin += {name: run_command(relative_path, prefix / folder, prefix / get_option('bindir'), check: true).stdout()}
+endforeach
+configure_file(
+  input: 'visual-index-env.sh',
+  output: 'visual-index-env',
+  configuration: from_bin,
+  install_dir: get_option('bindir'),
+  install_mode: 'rwxr-xr-x',
+)
 
 gi_docgen = find_program('gi-docgen', required: get_option('install_reference'))
 if gi_docgen.found()

@@ -78,5 +78,12 @@ api_dep = declare_dependency(link_with: api_library, include_directories: src_in
 
 install_headers(api_headers, subdir: 'visual-index-1/api')
 install_headers('../base/error.h', subdir: 'visual-index-1/base')
+import('pkgconfig').generate(
+  name: 'visual-index-1',
+  description: 'Finds the photos that overlap, and searches vectors',
+  libraries: ['-L${libdir}', '-lvisual-index-1'],
+  requires: 'gio-2.0',
+  subdirs: 'visual-index-1',
+)
 uninstalled_targets += [api_library]
 uninstalled_env.prepend('LD_LIBRARY_PATH', meson.current_build_dir())

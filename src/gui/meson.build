@@ -49,7 +49,7 @@ gui_dep = declare_dependency(link_whole: gui_library, compile_args: gui_args, de
 uninstalled_targets += executable('visual-index-manager', 'main.c',
   dependencies: gui_dep,
   install: true,
-  install_rpath: library_rpath,
+  install_rpath: program_rpath,
 )
 uninstalled_env.prepend('PATH', meson.current_build_dir())
 

@@ -30,21 +30,6 @@ class Manual(SceneCase):
     def test_the_pipelines_page_runs(self):
         self.assertGreaterEqual(run_page("pipelines.md", self.folder), 1)
 
-    def test_the_plugin_builds_against_the_installed_headers(self):
-        root = self.folder / "root"
-        self.run_here("meson", "install", "-C", BUILT.parent, "--no-rebuild", "--quiet", "--destdir", root)
-        package = next(root.rglob("taskgraph-1.pc"))
-        package.write_text(package.read_text().replace("prefix=", f"prefix={root}", 1))
-        installed = {
-            "PKG_CONFIG_PATH": package.parent,
-            "LD_LIBRARY_PATH": package.parents[1],
-            "GI_TYPELIB_PATH": next(root.rglob("TaskGraph-1.typelib")).parent,
-            "PYTHONPATH": next(root.rglob("gi/overrides")).parents[1],
-            "PATH": f"{next(root.rglob('bin/visual-index')).parent}:{os.environ['PATH']}",
-        }
-        env = {name: str(path) for name, path in installed.items()}
-        self.assertGreaterEqual(run_page("writing-a-plugin.md", self.folder, env), 3)
-
     def test_the_stubs_accept_right_calls_and_catch_wrong_ones(self):
         stubs = self.folder / "stubs/gi/repository"
         stubs.mkdir(parents=True)

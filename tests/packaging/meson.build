@@ -1,0 +1,7 @@
+python_tests += [['help-files', files('test_help_files.py')]]
+if gir_scanner.found()
+  python_tests += [['install', files('test_install.py')]]
+endif
+
+# So that clang-tidy knows its flags.
+executable('user-program', 'user-program.c', dependencies: plugin_dep, build_by_default: false)
