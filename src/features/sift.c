@@ -7,8 +7,10 @@
 
 #include <string.h>
 
-/* The longer side of the first octave. Finer scales cost time, and crowd out the stable ones. */
-#define WORKING_SIDE 1024
+/* The pixels of the first octave. Finer scales cost time, and crowd out the stable ones. */
+#define WORKING_AREA (1024 * 768)
+#define LEAST_WORKING_SIDE 1024
+#define MOST_WORKING_SIDE 2048
 /* A second direction gives a second feature if it is at least this strong, relative to the first. */
 #define SECOND_DIRECTION 0.85f
 /* Features are balanced over a grid of this many cells a side. */
@@ -152,7 +154,8 @@ sift_extract (Sift *sift, const GreyImage *image, const GreyImage *mask)
   g_autofree gpointer memory = g_malloc (SIFT_FEATURES * sizeof (float[ORIENTATION_BINS]));
   float (*histograms)[ORIENTATION_BINS] = memory;
 
-  pyramid_build (&sift->pyramid, image, WORKING_SIDE);
+  float working_side = sqrtf (WORKING_AREA / MAX (frame.width * frame.height, 1e-3f)) + 0.5f;
+  pyramid_build (&sift->pyramid, image, (guint) CLAMP (working_side, LEAST_WORKING_SIDE, MOST_WORKING_SIDE));
   g_array_set_size (sift->blobs, 0);
   blobs_find (pyramid, sift->blobs);
 

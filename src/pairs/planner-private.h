@@ -3,7 +3,7 @@
 #include "pairs/planner.h"
 
 /* The evidence at which a matcher will most likely accept a pair. */
-#define PASS_EVIDENCE 16
+#define PASS_EVIDENCE 18
 /* Below a pass, but more than chance gives: worth a look further down the list, or a try as a bridge. */
 #define FAINT_EVIDENCE 8
 #define NO_NODE G_MAXUINT32
