@@ -7,6 +7,7 @@ import argparse
 import math
 import os
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -18,13 +19,21 @@ from frame import CACHE, ROOT, Table, measure
 
 BUILD = ROOT / "build-fuzz"
 FUZZER = BUILD / "tests/fuzz/fuzzer"
+UNINSTRUMENTED = ROOT / "tests/fuzz/uninstrumented.txt"
+FLAGS = [
+    "-g1",
+    "-fsanitize=fuzzer-no-link",
+    "-fno-sanitize-recover=all",
+    f"-fsanitize-ignorelist={UNINSTRUMENTED}",
+    f"-fsanitize-coverage-ignorelist={UNINSTRUMENTED}",
+]
 OPTIONS = [
     "-Db_sanitize=address,undefined",
     "-Db_lundef=false",
     "-Dbuildtype=plain",
     "-Doptimization=1",
     "-Dauto_features=disabled",
-    "-Dc_args=-g1 -fsanitize=fuzzer-no-link -fno-sanitize-recover=all",
+    f"-Dc_args={shlex.join(FLAGS)}",
 ]
 # No input is longer than a few seeds, so none has a reason to take this much.
 LIMITS = ["-timeout=20", "-malloc_limit_mb=1100", "-rss_limit_mb=2500"]
