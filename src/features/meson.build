@@ -65,6 +65,7 @@ if has_orb
   uninstalled_targets += shared_module('orb-opencv', 'orb-opencv.cpp',
     name_prefix: '',
     cpp_args: opencv_args,
+    override_options: ['cpp_std=c++17'],
     gnu_symbol_visibility: 'hidden',
     include_directories: src_include,
     dependencies: [

@@ -6,7 +6,40 @@
 #include <opencv2/imgproc.hpp>
 
 #include <cstring>
+#include <mutex>
 #include <vector>
+
+namespace
+{
+/* OpenCV's blur rounds differently with AVX2, which would tie the descriptors to the CPU. The switch for that
+ * is global, so it is off only while some detection runs. */
+class PortableArithmetic
+{
+  static inline std::mutex mutex;
+  static inline int users = 0;
+  static inline bool was_optimized = false;
+
+public:
+  PortableArithmetic ()
+  {
+    std::lock_guard<std::mutex> lock (mutex);
+
+    if (users++ == 0)
+      {
+        was_optimized = cv::useOptimized ();
+        cv::setUseOptimized (false);
+      }
+  }
+
+  ~PortableArithmetic ()
+  {
+    std::lock_guard<std::mutex> lock (mutex);
+
+    if (--users == 0)
+      cv::setUseOptimized (was_optimized);
+  }
+};
+}
 
 static cv::Mat
 resized (const GreyImage *image, const OrbRequest *request, int interpolation)
@@ -25,6 +58,7 @@ detect (const OrbRequest *request, const GreyImage *image, const GreyImage *mask
 {
   try
     {
+      PortableArithmetic portable;
       cv::Ptr<cv::ORB> orb = cv::ORB::create (request->features);
       std::vector<cv::KeyPoint> found;
       cv::Mat descriptors;

@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* Raise it with any change to what orb_extract() returns. */
-#define ORB_VERSION 1
+#define ORB_VERSION 2
 /* Twice the index's default sample: the rest serve the geometric check. */
 #define FEATURES 1000
 /* OpenCV's 20 leaves fields and plain walls with few corners. */
