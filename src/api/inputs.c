@@ -85,10 +85,10 @@ open_global_vectors (const char *path, const InputRequest *request, GError **err
 
 static const InputKind input_kinds[] = {
   { global_vectors_recognises, open_global_vectors },
+  { lardon3d_is_project, open_lardon3d },
   { colmap_is_database, open_colmap },
   { is_scene, open_named_photos },
   { is_list, open_named_photos },
-  { lardon3d_is_project, open_lardon3d },
 };
 
 static const InputKind *
@@ -236,6 +236,13 @@ inputs_open (const char *const *paths, const InputRequest *request, GError **err
     return NULL;
   if (resolved[0] == NULL)
     return FAIL_NULL (error, INVALID_ARGUMENT, "Name at least one photo or folder");
+
+  guint n_lardon3d = 0;
+  for (char **path = resolved; *path != NULL; path++)
+    n_lardon3d += lardon3d_is_project (*path);
+  if (n_lardon3d > 1)
+    return FAIL_NULL (error, INVALID_ARGUMENT,
+                      "Name only one Lardon3D project: their ids are kept, and would clash");
 
   g_autoptr (GPtrArray) inputs = g_ptr_array_new_with_free_func ((GDestroyNotify) input_free);
   g_autoptr (GArray) loose = input_photos_new ();

@@ -26,11 +26,21 @@ typedef struct
   GHashTable *sources; /* SetSources by feature set id */
 } Project;
 
+static char *
+folder_of (const char *path)
+{
+  g_autofree char *absolute = g_canonicalize_filename (path, NULL);
+
+  return g_str_has_suffix (absolute, "/" DATABASE_NAME) ? g_path_get_dirname (absolute)
+                                                        : g_steal_pointer (&absolute);
+}
+
 gboolean
 lardon3d_is_project (const char *path)
 {
-  g_autofree char *database = g_build_filename (path, DATABASE_NAME, NULL);
-  g_autofree char *assets = g_build_filename (path, "assets", NULL);
+  g_autofree char *folder = folder_of (path);
+  g_autofree char *database = g_build_filename (folder, DATABASE_NAME, NULL);
+  g_autofree char *assets = g_build_filename (folder, "assets", NULL);
 
   return g_file_test (database, G_FILE_TEST_IS_REGULAR) && g_file_test (assets, G_FILE_TEST_IS_DIR);
 }
@@ -229,7 +239,7 @@ read_project (Project *self, Catalog *catalog, GError **error)
 }
 
 Input *
-lardon3d_open (const char *folder, DescriptorType type, GError **error)
+lardon3d_open (const char *path, DescriptorType type, GError **error)
 {
   Project *self = g_new0 (Project, 1);
   g_autoptr (Input) input = &self->input;
@@ -239,10 +249,10 @@ lardon3d_open (const char *folder, DescriptorType type, GError **error)
                          .read = identify,
                          .extract = extract,
                          .free = project_free };
-  self->folder = g_canonicalize_filename (folder, NULL);
+  self->folder = folder_of (path);
   self->sources = g_hash_table_new_full (NULL, NULL, NULL, g_free);
 
-  g_autofree char *path = g_build_filename (self->folder, DATABASE_NAME, NULL);
-  g_autoptr (Catalog) catalog = catalog_open_foreign (path, "Lardon3D project", error);
+  g_autofree char *database = g_build_filename (self->folder, DATABASE_NAME, NULL);
+  g_autoptr (Catalog) catalog = catalog_open_foreign (database, "Lardon3D project", error);
   return catalog != NULL && read_project (self, catalog, error) ? g_steal_pointer (&input) : NULL;
 }

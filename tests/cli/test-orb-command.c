@@ -70,6 +70,32 @@ test_photos_are_paired_by_orb (void)
 }
 
 static void
+test_orb_features_do_not_depend_on_the_cpu (void)
+{
+  g_autoptr (Scratch) scratch = scratch_with_photos ();
+  g_autoptr (Run) first =
+      RUN (scratch, "visual-index", "pairs", "photos", "--method", "orb-lsh", "--project", "first");
+
+  scratch_setenv (scratch, "OPENCV_CPU_DISABLE", "AVX512-SKX,AVX2,AVX,SSE4.2,SSE4.1");
+  g_autoptr (Run) second =
+      RUN (scratch, "visual-index", "pairs", "photos", "--method", "orb-lsh", "--project", "second");
+  g_autoptr (Run) compared = RUN (scratch, "diff", "-r", "first/assets", "second/assets");
+  assert_run_status (compared, 0);
+}
+
+static void
+test_two_projects_are_refused (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+
+  lardon3d_writer_close (lardon3d_writer_open (scratch_path (scratch, "first")));
+  lardon3d_writer_close (lardon3d_writer_open (scratch_path (scratch, "second")));
+  g_autoptr (Run) run = RUN (scratch, "visual-index", "pairs", "first", "second");
+  assert_run_status (run, 1);
+  assert_contains (run->err, "only one Lardon3D project");
+}
+
+static void
 test_a_project_is_paired_and_left_alone (gconstpointer kind)
 {
   g_autoptr (Scratch) scratch = scratch_with_photos ();
@@ -87,6 +113,9 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/orb-command/photos-are-paired-by-orb", test_photos_are_paired_by_orb);
+  g_test_add_func ("/orb-command/orb-features-do-not-depend-on-the-cpu",
+                   test_orb_features_do_not_depend_on_the_cpu);
+  g_test_add_func ("/orb-command/two-projects-are-refused", test_two_projects_are_refused);
   g_test_add_data_func ("/orb-command/an-orb-project-is-paired-and-left-alone", "orb",
                         test_a_project_is_paired_and_left_alone);
   g_test_add_data_func ("/orb-command/a-sift-project-is-paired-and-left-alone", "sift",

@@ -57,7 +57,8 @@ test_orb_sets_keep_their_ids_and_order (void)
   lardon3d_writer_close (writer);
 
   g_assert_true (lardon3d_is_project (scratch->folder));
-  g_autoptr (Input) input = lardon3d_open (scratch->folder, DESCRIPTOR_BITS, NULL);
+  g_assert_true (lardon3d_is_project (scratch_path (scratch, "project.db")));
+  g_autoptr (Input) input = lardon3d_open (scratch_path (scratch, "project.db"), DESCRIPTOR_BITS, NULL);
   Digest fingerprint = lardon3d_parameter_fingerprint (1);
   g_assert_true (digest_equal (&input->fingerprint, &fingerprint));
   g_assert_cmpuint (input->photos->len, ==, 5);
