@@ -120,7 +120,7 @@ compare_folders (gconstpointer a, gconstpointer b)
  *
  * Lists the projects in the user's cache, in the order of their folders. It opens none of them.
  *
- * Returns: (transfer full) (element-type VisualIndexCacheEntry): the projects
+ * Returns: (transfer container) (element-type VisualIndexCacheEntry): the projects
  */
 GPtrArray *
 visual_index_cache_list (GError **error)

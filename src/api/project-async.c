@@ -83,9 +83,47 @@ visual_index_project_find_pairs_finish (VisualIndexProject *self, GAsyncResult *
 }
 
 static gboolean
+check (gpointer self, const Call *call, GCancellable *cancellable, GError **error)
+{
+  return project_run_upkeep (self, VISUAL_INDEX_UPKEEP_CHECK, call->context, cancellable, error);
+}
+
+/**
+ * visual_index_project_check_async:
+ * @self: a project
+ * @cancellable: (nullable): a way to stop
+ * @callback: (scope async): called at the end
+ * @user_data: data for @callback
+ *
+ * Does [method@Project.check] on a thread.
+ */
+void
+visual_index_project_check_async (VisualIndexProject *self, GCancellable *cancellable,
+                                  GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_return_if_fail (VISUAL_INDEX_IS_PROJECT (self));
+
+  call_start (self, (Call){ .perform = check }, cancellable, callback, user_data);
+}
+
+/**
+ * visual_index_project_check_finish:
+ * @self: a project
+ * @result: what the callback was given
+ * @error: a place for the error
+ *
+ * Returns: what [method@Project.check] would
+ */
+gboolean
+visual_index_project_check_finish (VisualIndexProject *self, GAsyncResult *result, GError **error)
+{
+  return call_finish_performing (result, check, error);
+}
+
+static gboolean
 compact (gpointer self, const Call *call, GCancellable *cancellable, GError **error)
 {
-  return visual_index_project_compact (self, cancellable, error);
+  return project_run_upkeep (self, VISUAL_INDEX_UPKEEP_COMPACT, call->context, cancellable, error);
 }
 
 /**

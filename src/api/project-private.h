@@ -69,6 +69,9 @@ StepResult project_step_next_stage (VisualIndexProject *self, const Workers *wor
  * `context`, or on this thread if that is NULL. */
 gboolean project_run (VisualIndexProject *self, VisualIndexStage stage, GMainContext *context,
                       VisualIndexResult **result, GCancellable *cancellable, GError **error);
+/* The same for a check or a compaction. */
+gboolean project_run_upkeep (VisualIndexProject *self, VisualIndexUpkeep upkeep, GMainContext *context,
+                             GCancellable *cancellable, GError **error);
 
 /* What a run last announced. */
 typedef struct

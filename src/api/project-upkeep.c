@@ -81,11 +81,12 @@ visual_index_project_step_upkeep (VisualIndexProject *self, VisualIndexUpkeep up
   return VISUAL_INDEX_STEP_RESULT_FAILED;
 }
 
-static gboolean
-run_upkeep (VisualIndexProject *self, VisualIndexUpkeep upkeep, GCancellable *cancellable, GError **error)
+gboolean
+project_run_upkeep (VisualIndexProject *self, VisualIndexUpkeep upkeep, GMainContext *context,
+                    GCancellable *cancellable, GError **error)
 {
   VisualIndexStepResult result = VISUAL_INDEX_STEP_RESULT_MORE;
-  Announcer announcer = { NULL };
+  Announcer announcer = { context };
 
   while (result == VISUAL_INDEX_STEP_RESULT_MORE)
     {
@@ -115,7 +116,7 @@ gboolean
 visual_index_project_check (VisualIndexProject *self, GCancellable *cancellable, GError **error)
 {
   g_return_val_if_fail (VISUAL_INDEX_IS_PROJECT (self), FALSE);
-  return run_upkeep (self, VISUAL_INDEX_UPKEEP_CHECK, cancellable, error);
+  return project_run_upkeep (self, VISUAL_INDEX_UPKEEP_CHECK, NULL, cancellable, error);
 }
 
 /**
@@ -133,7 +134,7 @@ gboolean
 visual_index_project_compact (VisualIndexProject *self, GCancellable *cancellable, GError **error)
 {
   g_return_val_if_fail (VISUAL_INDEX_IS_PROJECT (self), FALSE);
-  return run_upkeep (self, VISUAL_INDEX_UPKEEP_COMPACT, cancellable, error);
+  return project_run_upkeep (self, VISUAL_INDEX_UPKEEP_COMPACT, NULL, cancellable, error);
 }
 
 /**

@@ -5,7 +5,7 @@
 #include "api/options.h"
 #include "store/store.h"
 
-#define SOURCES_FILE "sources"
+#define SOURCES_FILE "catalog.db-sources"
 
 gboolean sources_remember (Store *store, VisualIndexOptions *options, GError **error);
 /* Those in the catalog. They have no inputs if the features were handed in. */

@@ -84,8 +84,10 @@ lock_store (const char *folder, StoreMode mode, FileOps *ops, GError **error)
     {
       gboolean exists = has_entry (store->folder, CATALOG_NAME), durable = TRUE;
 
-      /* Lardon3D keeps files where we do, and a sweep would remove them. */
-      if (!exists && has_entry (store->folder, "assets") && !has_entry (store->folder, PROJECT_LOCK_NAME))
+      /* Lardon3D keeps files where we do, and a sweep would remove them. Ours come after the lock and go
+       * before it, perhaps while we look. */
+      if (!exists && has_entry (store->folder, "assets") && !has_entry (store->folder, PROJECT_LOCK_NAME)
+          && has_entry (store->folder, "assets"))
         return FAIL_NULL (error, INVALID_ARGUMENT,
                           "%s holds another program's assets. Choose another project folder", shown);
       if (mode == STORE_EXISTING && !exists && !needs_catalog (store->folder))

@@ -136,6 +136,29 @@ test_deleted_photos_leave_a_merged_index_unasked (void)
 }
 
 static void
+test_much_unused_features_go_unasked (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+  g_autoptr (VisualIndexProject) project = project_on (scratch, NULL);
+  guint dimension = 1 << 14, count = 1100;
+  g_autofree float *vector = g_new0 (float, dimension);
+
+  for (guint i = 0; i < count; i++)
+    {
+      vector[i] = 1;
+
+      g_autoptr (GBytes) row = g_bytes_new (vector, dimension * sizeof *vector);
+      g_autoptr (VisualIndexFeatures) features = visual_index_features_new (
+          "wide", VISUAL_INDEX_DESCRIPTORS_GLOBAL, dimension, row, NULL, 0, 0, NULL);
+      g_autofree char *name = scene_photo_name (i);
+      g_assert_true (visual_index_project_add_features (project, name, 0, features, NULL));
+    }
+  remove_photos (project, 3, count);
+  update (project);
+  g_assert_cmpuint (measure_folder (scratch, "project/assets/packs"), <, 4 * sizeof *vector * dimension);
+}
+
+static void
 test_old_model_goes_once_its_reader_has (void)
 {
   g_autoptr (Scratch) scratch = scratch_new ();
@@ -222,6 +245,7 @@ main (int argc, char **argv)
     }
   g_test_add_func ("/compaction/deleted-photos-leave-a-merged-index-unasked",
                    test_deleted_photos_leave_a_merged_index_unasked);
+  g_test_add_func ("/compaction/much-unused-features-go-unasked", test_much_unused_features_go_unasked);
   g_test_add_func ("/compaction/old-model-goes-once-its-reader-has", test_old_model_goes_once_its_reader_has);
   g_test_add_func ("/compaction/other-indexes-and-stale-results-go", test_other_indexes_and_stale_results_go);
   g_test_add_func ("/compaction/slow-run-keeps-a-faster-ones-photos-in-the-index",

@@ -7,7 +7,7 @@ import VisualIndex from 'gi://VisualIndex?version=1';
 const {Features, Options, Project, Result, Searcher, Stage} = VisualIndex;
 
 for (const [owner, ...names] of [
-    [Project.prototype, 'run', 'find_pairs', 'compact'],
+    [Project.prototype, 'run', 'find_pairs', 'check', 'compact'],
     [Result.prototype, 'save', 'save_report'],
     [Searcher, 'open'],
     [Searcher.prototype, 'query', 'query_features'],
@@ -38,6 +38,7 @@ async function photos() {
     await result.save_async('saved.txt', 'colmap', null);
     await result.save_report_async('report.html', null);
     await project.run_async(Stage.EXPORT, null);
+    await project.check_async(null);
     await project.compact_async(null);
     print(project.get_status().photos, 'photos');
 

@@ -98,6 +98,8 @@ class Override(SceneCase):
         self.find("shared").save_report(self.folder / "report.html")
         project = VisualIndex.Project(project=self.folder / "shared")
         self.assertTrue(project.compact())
+        self.assertTrue(project.check())
+        self.assertGreater(project.dup_upkeep_report().checked, 0)
         self.assertEqual(project.get_status().photos, 6)
         self.assertIn("photo-00005.jpg", (self.folder / "report.html").read_text())
         answer = VisualIndex.Searcher.open(self.folder / "shared").query(

@@ -56,7 +56,7 @@ class Crashes(unittest.TestCase):
         catalog, journal = f"{root}/project/catalog.db", f"{root}/project/catalog.db-journal"
         unsynced, named, removed = set(), 0, 0
         for name, paths in calls:
-            if not paths or not (paths[-1].startswith(root) or name == "fsync") or paths[-1].endswith("/sources"):
+            if not paths or not (paths[-1].startswith(root) or name == "fsync") or paths[-1].endswith("-sources"):
                 continue
             path = paths[-1]
             if name == "fsync":

@@ -233,6 +233,9 @@ class Project(_typelib.Project):
         with self._reporting(progress, cancellable):
             return TaskGraph.wait_for(self.find_pairs_async, self.find_pairs_finish, cancellable=cancellable)
 
+    def check(self, cancellable: Gio.Cancellable | None = None) -> bool:
+        return TaskGraph.call_interruptibly(super().check, cancellable=cancellable)
+
     def compact(self, cancellable: Gio.Cancellable | None = None) -> bool:
         return TaskGraph.call_interruptibly(super().compact, cancellable=cancellable)
 
