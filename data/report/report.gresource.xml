@@ -4,8 +4,8 @@
     <file>page.html</file>
     <file>page.css</file>
     <file>modules/model.js</file>
-    <file>modules/layout.js</file>
     <file>modules/graph.js</file>
+    <file>modules/bounds.js</file>
     <file>modules/elements.js</file>
     <file>modules/panels.js</file>
     <file>modules/main.js</file>

@@ -1,6 +1,7 @@
 #include "formats/report.h"
 
 #include "formats/text-writer.h"
+#include "pairs/layout.h"
 #include "report-resources.h"
 
 #include <math.h>
@@ -66,9 +67,7 @@ write_photos (const PairList *list, TextWriter *writer)
       append_script_string (writer->text, photo->name);
       append_field (writer->text, list->selection->piece[i]);
       append_field (writer->text, list->selection->copy_of[i]);
-      /* Cameras without a fix write (0, 0). */
-      if (fabs (photo->latitude) <= 90 && fabs (photo->longitude) <= 360
-          && (photo->latitude != 0 || photo->longitude != 0))
+      if (photo_has_position (photo))
         {
           append_decimal (g_string_append_c (writer->text, ','), photo->latitude);
           append_decimal (g_string_append_c (writer->text, ','), photo->longitude);
@@ -92,9 +91,25 @@ write_pairs (const PairList *list, TextWriter *writer)
     }
 }
 
+/* It takes `places`. Without any, the list is empty. */
+static void
+write_layout (const char *name, Place *places, guint count, TextWriter *writer)
+{
+  g_string_append_printf (writer->text, "],\"%s\":[", name);
+  for (guint i = 0; places != NULL && i < count; i++)
+    {
+      append_decimal (g_string_append (writer->text, i > 0 ? ",[" : "["), places[i].x);
+      append_decimal (g_string_append_c (writer->text, ','), places[i].y);
+      g_string_append_c (writer->text, ']');
+      text_writer_end_line (writer);
+    }
+  g_free (places);
+}
+
 static void
 write_data (const Report *report, TextWriter *writer)
 {
+  const PairList *list = report->list;
   GString *text = writer->text;
 
   g_string_append (text, "<script id=\"data\" type=\"application/json\">{\"title\":");
@@ -111,9 +126,13 @@ write_data (const Report *report, TextWriter *writer)
       text_writer_end_line (writer);
     }
   g_string_append (text, "],\"photos\":[");
-  write_photos (report->list, writer);
+  write_photos (list, writer);
   g_string_append (text, "],\"pairs\":[");
-  write_pairs (report->list, writer);
+  write_pairs (list, writer);
+  write_layout ("byOverlap", layout_by_overlap (list->n_photos, list->selection, writer->cancellable),
+                list->n_photos, writer);
+  write_layout ("byPosition", layout_by_position (list->photos, list->n_photos, list->selection),
+                list->n_photos, writer);
   g_string_append (text, "]}</script>\n");
 }
 

@@ -150,14 +150,14 @@ typedef struct
 
 /* Each is as far as can be from those before it. */
 static void
-choose_pivots (Piece *piece, guint number, float *distances)
+choose_pivots (Piece *piece, guint number, float *distances, GCancellable *cancellable)
 {
   g_autofree float *nearest = g_new (float, piece->count);
 
   skeleton_measure (piece->skeleton, number, piece->members[0], distances);
   for (guint i = 0; i < piece->count; i++)
     nearest[i] = distances[piece->members[i]];
-  for (guint pivot = 0; pivot < piece->n_pivots; pivot++)
+  for (guint pivot = 0; pivot < piece->n_pivots && !g_cancellable_is_cancelled (cancellable); pivot++)
     {
       guint farthest = 0;
 
@@ -263,7 +263,7 @@ draw_piece (const Skeleton *skeleton, guint number, float *scratch, Place *place
   Piece piece = { skeleton, &skeleton->members[skeleton->piece_starts[number]], count, n_pivots,
                   .to_pivots = to_pivots };
 
-  choose_pivots (&piece, number, scratch);
+  choose_pivots (&piece, number, scratch, cancellable);
   for (guint i = 0; i < count; i++)
     {
       const float *to = &to_pivots[(gsize) i * n_pivots];

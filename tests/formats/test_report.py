@@ -110,6 +110,7 @@ class Report(unittest.TestCase):
         large = json.loads(small)
         large["photos"] = [[f"{i}.jpg", 0, i] for i in range(count)]
         large["pairs"] = [[i, i + step, 50, 0] for i in range(count) for step in steps if i + step < count]
+        large["byOverlap"], large["byPosition"] = [divmod(i, 100) for i in range(count)], []
         large["skipped"] = []
         (self.folder / "large.html").write_text(page.replace(small, json.dumps(large)))
         self.browser.get((self.folder / "large.html").as_uri())

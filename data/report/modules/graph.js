@@ -1,7 +1,7 @@
 // Draws the match graph, and lets it be moved, zoomed and clicked.
 
 import { caption, element, picture, pieceColour } from "elements";
-import { boundsOf, withoutOutliers } from "layout";
+import { boundsOf, withoutOutliers } from "bounds";
 import { forest, hasPosition, isIsolated, otherEnd, pairs, photos, weakLinks } from "model";
 
 // More lines than this make a frame slow and say no more, so the weakest are left for a closer zoom.

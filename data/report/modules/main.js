@@ -1,7 +1,6 @@
 import { count, element, figure } from "elements";
 import { fit, listen, showLayout, zoomBy } from "graph";
-import { layOutByOverlap, layOutByPosition } from "layout";
-import { hasPosition, isolated, pairs, photos, pieces, title } from "model";
+import { byOverlap, byPosition, hasPosition, isolated, pairs, photos, pieces, title } from "model";
 import { choose, showLists } from "panels";
 
 const byId = (id) => document.getElementById(id);
@@ -26,21 +25,19 @@ function showVerdict() {
     possible > 0 ? ` ${count(pairs.length, "pair")} to match, ${share} % of all.` : "");
 }
 
-function offerLayout(id, layOut, isMap) {
-  let points = null;
-
+function offerLayout(id, points, isMap) {
   byId(id).addEventListener("click", () => {
     for (const button of byId("layouts").children) {
       button.ariaPressed = button.id === id;
     }
     byId("legend-estimated").hidden = !isMap || positioned === photos.length;
-    showLayout(points ??= layOut(), isMap);
+    showLayout(points, isMap);
   });
 }
 
 function showGraph() {
-  offerLayout("by-position", layOutByPosition, true);
-  offerLayout("by-overlap", layOutByOverlap, false);
+  offerLayout("by-position", byPosition, true);
+  offerLayout("by-overlap", byOverlap, false);
   byId("layouts").hidden = positioned === 0;
   // Where most photos lack a position, the map is mostly guesswork.
   byId(positioned > 1 && 2 * positioned >= photos.length ? "by-position" : "by-overlap").click();

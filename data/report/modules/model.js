@@ -11,6 +11,10 @@ export const { title, skipped } = data;
 export const photos = data.photos.map(([name, piece, original, latitude, longitude], id) => (
   { id, name, piece, original, latitude, longitude, thumbnail: thumbnails[id], pairs: [], copies: [] }));
 
+// Where to draw each photo, by id, with y pointing down. The map is in metres.
+export const [byOverlap, byPosition] = [data.byOverlap, data.byPosition]
+  .map((places) => places.map(([x, y]) => ({ x, y })));
+
 // Strongest first, here and in each photo's own list.
 export const pairs = data.pairs
   .map(([a, b, evidence, reason]) => ({ a: photos[a], b: photos[b], evidence, reason: data.reasons[reason] }))
@@ -63,7 +67,7 @@ function findSpanningForest() {
 export const forest = findSpanningForest();
 
 const measured = forest.filter((pair) => pair.reason !== "copy" && pair.reason !== "included");
-export const usualEvidence = Math.max(1, measured[measured.length >> 1]?.evidence ?? 1);
+const usualEvidence = Math.max(1, measured[measured.length >> 1]?.evidence ?? 1);
 
 // A model needs three views of a point to carry its scale across.
 function hasThirdView({ a, b }) {
