@@ -13,7 +13,7 @@ struct _Album
   GStringChunk *strings;
   const char **names;
   const char **search_keys;
-  gboolean has_positions;
+  guint n_located;
   GBytes *groups;
   guint n_pieces;
   GtkStringList *choices;
@@ -87,7 +87,7 @@ read_photos (Album *self)
 
       self->names[i] = g_string_chunk_insert (self->strings, name);
       self->search_keys[i] = g_string_chunk_insert (self->strings, key);
-      self->has_positions |= isfinite (photo->latitude) && (photo->latitude != 0 || photo->longitude != 0);
+      self->n_located += isfinite (photo->latitude) && (photo->latitude != 0 || photo->longitude != 0);
       g_checksum_update (checksum, (const guchar *) photo->name, (gssize) strlen (photo->name) + 1);
     }
   g_checksum_update (checksum, g_bytes_get_data (pairs, NULL), (gssize) g_bytes_get_size (pairs));
@@ -172,10 +172,10 @@ album_get_name (Album *self, guint photo)
   return self->names[photo];
 }
 
-gboolean
-album_has_positions (Album *self)
+guint
+album_count_located (Album *self)
 {
-  return self->has_positions;
+  return self->n_located;
 }
 
 const char *

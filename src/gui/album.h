@@ -16,7 +16,8 @@ Album *album_new (VisualIndexResult *result);
 VisualIndexResult *album_get_result (Album *self);
 guint album_count (Album *self);
 const char *album_get_name (Album *self, guint photo);
-gboolean album_has_positions (Album *self);
+/* Those with a GPS position. */
+guint album_count_located (Album *self);
 /* Such as "120 photos · 930 pairs · 2 pieces". */
 const char *album_get_summary (Album *self);
 /* Whether they have the same photos and pairs. */

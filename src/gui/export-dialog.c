@@ -90,5 +90,6 @@ export_dialog_new (GtkWindow *parent, VisualIndexOptions *options)
       option_rows_new (EXPORT_KIND, self->options, (const char *const[]){ "project", "output", NULL });
   for (guint i = 0; i < rows->len; i++)
     gtk_list_box_append (self->rows, rows->pdata[i]);
+  gtk_window_set_focus (GTK_WINDOW (self), rows->pdata[0]);
   return GTK_WINDOW (self);
 }

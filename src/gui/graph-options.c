@@ -29,7 +29,8 @@ graph_dup_options (TaskGraphGraph *graph)
 
       if (VISUAL_INDEX_IS_STAGE_TASK (task_graph_node_get_task (node)))
         copy_changed_options (node, options);
-      finds_pairs |= VISUAL_INDEX_IS_PAIRS_TASK (task_graph_node_get_task (node));
+      finds_pairs |= VISUAL_INDEX_IS_PAIRS_TASK (task_graph_node_get_task (node))
+                     || VISUAL_INDEX_IS_EXPORT_TASK (task_graph_node_get_task (node));
     }
   g_object_set (options, "fresh", FALSE, NULL);
   return finds_pairs ? g_steal_pointer (&options) : NULL;

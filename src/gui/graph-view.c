@@ -226,11 +226,13 @@ graph_view_init (GraphView *self)
 void
 graph_view_set_album (GraphView *self, Album *album)
 {
-  gboolean has_positions = album != NULL && album_has_positions (album);
+  guint n_located = album != NULL ? album_count_located (album) : 0;
+  /* Where most photos lack a position, the map is mostly guesswork. */
+  gboolean prefers_map = n_located > 1 && 2 * n_located >= album_count (album);
 
   forget_layouts (self);
   album_follow (&self->album, album, self, G_CALLBACK (follow_filter), G_CALLBACK (follow_selection));
-  gtk_widget_set_visible (self->layouts, has_positions);
-  gtk_toggle_button_set_active (has_positions ? self->map_button : self->overlap_button, TRUE);
+  gtk_widget_set_visible (self->layouts, n_located > 0);
+  gtk_toggle_button_set_active (prefers_map ? self->map_button : self->overlap_button, TRUE);
   change_layout (self);
 }

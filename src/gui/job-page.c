@@ -32,6 +32,7 @@ struct _JobPage
   const char *view_after_work; /* unless the user has gone to another meanwhile */
   gboolean keeps_album;
   gboolean is_browsing;
+  int frames_before_bar;
 };
 
 G_DEFINE_FINAL_TYPE (JobPage, job_page, ADW_TYPE_BIN)
@@ -57,17 +58,23 @@ follow_view (JobPage *self)
 }
 
 static gboolean
-lay_out_again (gpointer widget)
+reveal_bar (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
 {
-  gtk_widget_queue_resize (widget);
+  JobPage *self = GUI_JOB_PAGE (widget);
+
+  if (self->frames_before_bar-- > 0)
+    return G_SOURCE_CONTINUE;
+  adw_view_switcher_bar_set_reveal (
+      self->bar, self->album != NULL && adw_view_switcher_title_get_title_visible (self->title));
   return G_SOURCE_REMOVE;
 }
 
-/* The title gives way to the switcher during a layout, which then leaves room for a bar that has gone. */
+/* Whether the switcher fits in the header is settled during a layout, when the bar must not change. */
 static void
 follow_title (JobPage *self)
 {
-  g_idle_add_full (G_PRIORITY_HIGH_IDLE, lay_out_again, g_object_ref (self->bar), g_object_unref);
+  self->frames_before_bar = 1;
+  gtk_widget_add_tick_callback (GTK_WIDGET (self), reveal_bar, NULL, NULL);
 }
 
 static void
@@ -128,6 +135,7 @@ set_album (JobPage *self, Album *album)
   /* The switchers count the visible pages only when they are given a stack. */
   adw_view_switcher_title_set_stack (self->title, album != NULL ? self->views : NULL);
   adw_view_switcher_bar_set_stack (self->bar, album != NULL ? self->views : NULL);
+  follow_title (self);
   gtk_widget_set_visible (self->export_button, album != NULL);
   follow_view (self);
 }
@@ -305,6 +313,8 @@ static void
 job_page_init (JobPage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  /* It is the button inside that takes the focus. */
+  widget_set_accessible_label (gtk_widget_get_first_child (GTK_WIDGET (self->groups)), "Piece");
 }
 
 void

@@ -107,7 +107,7 @@ follow_selection (NeighbourList *self)
 static gboolean
 neighbour_list_grab_focus (GtkWidget *widget)
 {
-  return gtk_widget_child_focus (GTK_WIDGET (GUI_NEIGHBOUR_LIST (widget)->list), GTK_DIR_TAB_FORWARD);
+  return view_focus_item (GUI_NEIGHBOUR_LIST (widget)->list);
 }
 
 static void

@@ -2,10 +2,14 @@
 
 #include "gui/pictures.h"
 
+#include <math.h>
+
 #define PICTURE_SIDE 2048
 #define GAP 0.02f
 #define MARGIN 18
 #define RING_RADIUS 3
+/* More would hide the photos, so the other matches have only their ends drawn. */
+#define MOST_LINES 150
 
 typedef struct
 {
@@ -74,7 +78,7 @@ draw_picture (const Pair *self, cairo_t *cr, const View *view, guint side, graph
  */
 static void
 draw_match (const Pair *self, cairo_t *cr, const View *view, const graphene_point_t match[2],
-            const graphene_point_t corners[2], double line_alpha)
+            const graphene_point_t corners[2], double size, gboolean with_line)
 {
   float red, green, blue;
   float across = (match[0].x + match[0].y) / (self->sizes[0].width + self->sizes[0].height);
@@ -85,17 +89,17 @@ draw_match (const Pair *self, cairo_t *cr, const View *view, const graphene_poin
     {
       ends[i] = GRAPHENE_POINT_INIT ((corners[i].x + match[i].x) * view->scale + view->x,
                                      (corners[i].y + match[i].y) * view->scale + view->y);
-      cairo_arc (cr, ends[i].x, ends[i].y, RING_RADIUS, 0, 2 * G_PI);
+      cairo_arc (cr, ends[i].x, ends[i].y, size * RING_RADIUS, 0, 2 * G_PI);
       cairo_set_source_rgba (cr, 0, 0, 0, 0.55);
-      cairo_set_line_width (cr, 3);
+      cairo_set_line_width (cr, size * 3);
       cairo_stroke_preserve (cr);
       cairo_set_source_rgb (cr, red, green, blue);
-      cairo_set_line_width (cr, 1.5);
+      cairo_set_line_width (cr, size * 1.5);
       cairo_stroke (cr);
     }
-  if (!self->with_lines)
+  if (!with_line)
     return;
-  cairo_set_source_rgba (cr, red, green, blue, line_alpha);
+  cairo_set_source_rgba (cr, red, green, blue, 0.6);
   cairo_set_line_width (cr, 1);
   cairo_move_to (cr, ends[0].x, ends[0].y);
   cairo_line_to (cr, ends[1].x, ends[1].y);
@@ -108,13 +112,15 @@ paint (const Drawing *drawing, cairo_t *cr, const View *view)
   const Pair *self = (const Pair *) drawing;
   const graphene_point_t *points = g_bytes_get_data (self->matches, NULL);
   gsize count = pair_drawing_count_matches (drawing);
+  double size = CLAMP (view->scale / sqrt (count + 1) / 30, 0.5, 1.5);
   graphene_point_t corners[2];
 
   arrange (self, view->width, view->height, corners);
   for (guint side = 0; side < 2; side++)
     draw_picture (self, cr, view, side, corners[side]);
   for (gsize i = 0; i < count; i++)
-    draw_match (self, cr, view, &points[2 * i], corners, CLAMP (60.0 / count, 0.3, 0.85));
+    draw_match (self, cr, view, &points[2 * i], corners, size,
+                self->with_lines && i % (count / MOST_LINES + 1) == 0);
 }
 
 static void

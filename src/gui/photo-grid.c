@@ -95,7 +95,7 @@ follow_filter (PhotoGrid *self)
 static gboolean
 photo_grid_grab_focus (GtkWidget *widget)
 {
-  return gtk_widget_child_focus (GTK_WIDGET (GUI_PHOTO_GRID (widget)->grid), GTK_DIR_TAB_FORWARD);
+  return view_focus_item (GUI_PHOTO_GRID (widget)->grid);
 }
 
 static void

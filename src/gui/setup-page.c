@@ -109,6 +109,7 @@ add_task_options (SetupPage *self, const char *kind, const char *const *left_out
       adw_expander_row_add_row (group, rows->pdata[i]);
     }
   adw_expander_row_set_subtitle (group, contents->str);
+  widget_set_accessible_label (group, adw_preferences_row_get_title (ADW_PREFERENCES_ROW (group)));
   gtk_list_box_append (self->option_rows, GTK_WIDGET (group));
 }
 

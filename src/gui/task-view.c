@@ -74,6 +74,23 @@ update (TaskView *self)
 }
 
 static void
+set_up_note (TaskView *self, GtkListItem *row)
+{
+  gtk_list_item_set_activatable (row, FALSE);
+  gtk_list_item_set_child (row, g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "wrap", TRUE, "wrap-mode",
+                                              PANGO_WRAP_WORD_CHAR, NULL));
+}
+
+static void
+bind_note (TaskView *self, GtkListItem *row)
+{
+  const char *note = gtk_string_object_get_string (gtk_list_item_get_item (row));
+
+  gtk_label_set_label (GTK_LABEL (gtk_list_item_get_child (row)), note);
+  widget_set_accessible_label (gtk_widget_get_parent (gtk_list_item_get_child (row)), note);
+}
+
+static void
 find_result (TaskView *self)
 {
   work_find_result (self->work);
@@ -108,6 +125,8 @@ task_view_class_init (TaskViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, TaskView, notes_heading);
   gtk_widget_class_bind_template_child (widget_class, TaskView, notes);
   gtk_widget_class_bind_template_callback (widget_class, find_result);
+  gtk_widget_class_bind_template_callback (widget_class, set_up_note);
+  gtk_widget_class_bind_template_callback (widget_class, bind_note);
 }
 
 static void

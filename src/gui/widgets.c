@@ -51,6 +51,17 @@ list_box_clear (GtkListBox *list)
     gtk_list_box_remove (list, GTK_WIDGET (row));
 }
 
+gboolean
+view_focus_item (gpointer view)
+{
+  GtkWidget *first = gtk_widget_get_first_child (view);
+
+  for (GtkWidget *item = first; item != NULL; item = gtk_widget_get_next_sibling (item))
+    if (gtk_widget_get_state_flags (item) & GTK_STATE_FLAG_SELECTED)
+      return gtk_widget_grab_focus (item);
+  return first != NULL && gtk_widget_grab_focus (first);
+}
+
 GStrv
 paths_of_files (GListModel *files)
 {

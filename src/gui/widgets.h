@@ -14,6 +14,8 @@ GtkWidget *icon_button_new (const char *icon, const char *tooltip, const char *s
 AdwActionRow *text_row_new (const char *title, const char *subtitle);
 void widget_set_css_class (gpointer widget, const char *name, gboolean is_set);
 void list_box_clear (GtkListBox *list);
+/* The selected item of a list or grid view, else the first. Unlike Tab, it works before they are laid out. */
+gboolean view_focus_item (gpointer view);
 
 typedef void (*ChosenFunc) (GtkWidget *owner, const char *const *paths);
 

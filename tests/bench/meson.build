@@ -7,3 +7,7 @@ executable('orb-driver', 'orb-driver.c',
 )
 executable('vector-driver', 'vector-driver.c', dependencies: api_dep, build_by_default: false)
 executable('query-driver', 'query-driver.c', dependencies: api_dep, build_by_default: false)
+if has_gui
+  executable('window-driver', 'window-driver.c', dependencies: gui_dep, build_by_default: false)
+  executable('made-up-project', 'made-up-project.c', dependencies: [api_dep, math_dep], build_by_default: false)
+endif

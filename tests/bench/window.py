@@ -1,0 +1,52 @@
+"""Whether the window stays responsive: during a run, and with 50,000 photos.
+
+It is drawn in software under Xvfb, on the cores that also do the work."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from frame import BUILD, Table, built, measure, scratch
+
+LONGEST_STALL_MS = 50
+LEAST_FRAMES_A_SECOND = 30
+ANIMATED = ("scrolling the grid", "moving the graph")
+WAITED_FOR = ("the run, to its result", "opening the graph", "opening a pair")
+
+
+def drive(table: Table, kind: str, path: Path, folder: Path) -> None:
+    environment = {f"XDG_{name}": str(folder) for name in ("STATE_HOME", "CACHE_HOME", "RUNTIME_DIR")}
+    environment.update(GSK_RENDERER="cairo", GDK_BACKEND="x11", GTK_A11Y="none", GSETTINGS_BACKEND="memory",
+                       ADW_DISABLE_PORTAL="1", GIO_USE_VFS="local", LC_ALL="C.UTF-8")
+    run = measure(["xvfb-run", "-a", "-s", "-screen 0 1280x900x24", "dbus-run-session", "--",
+                   built("tests/bench/window-driver"), kind, path], environment)
+    lines = run.out.splitlines()
+    table.add(next(line for line in lines if "\t" not in line), "")
+    for name, stall, cpu, frames, seconds in (line.split("\t") for line in lines if "\t" in line):
+        table.add(f"  {name}: longest stall, ms ({cpu} of CPU)", float(stall), at_most=LONGEST_STALL_MS)
+        if name in ANIMATED:
+            table.add(f"  {name}: frames a second", int(frames) / float(seconds), at_least=LEAST_FRAMES_A_SECOND)
+        if name in WAITED_FOR:
+            table.add(f"  {name}: seconds", float(seconds))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=["run", "large"])
+    parser.add_argument("--project", type=Path, help="a large project to browse in place of a made-up one")
+    arguments = parser.parse_args()
+    table = Table("The window")
+
+    with scratch() as folder:
+        if arguments.only != "large":
+            measure([BUILD / "src/scene/visual-index-scene", folder / "scene", "-n", 500])
+            drive(table, "folder", folder / "scene/images", folder)
+        if arguments.only != "run":
+            if arguments.project is None:
+                measure([built("tests/bench/made-up-project"), folder / "large", 50000])
+            drive(table, "project", (arguments.project or folder / "large").absolute(), folder)
+    return table.exit_status()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,173 @@
+/* The parts of the window that need no display. */
+#include "gui/graph-drawing.h"
+#include "gui/lanes.h"
+#include "gui/pair-drawing.h"
+#include "gui/work-list.h"
+#include "scene/scene.h"
+#include "support/scratch.h"
+
+#define WAIT_UNTIL(condition)                                                                                \
+  while (!(condition))                                                                                       \
+  g_main_context_iteration (NULL, TRUE)
+
+static void
+add_task (TaskGraphGraph *graph, const char *id, const char *after)
+{
+  g_autoptr (TaskGraphTask) task = g_object_new (VISUAL_INDEX_TYPE_PAIRS_TASK, NULL);
+  g_auto (GStrv) ids = g_strsplit (after, " ", -1);
+
+  g_assert_nonnull (task_graph_graph_add (graph, id, task, (const char *const *) ids, NULL));
+}
+
+static void
+test_edges_that_skip_rows_take_lanes (void)
+{
+  static const Crossing expected[] = {
+    { FALSE, TRUE, .leaving = 1 },
+    { TRUE, FALSE, .leaving = 2, .passing = 1 },
+    { FALSE, TRUE, .leaving = 1, .arriving = 1, .passing = 2 },
+    { TRUE, FALSE, .arriving = 2, .passing = 1 },
+    { FALSE, FALSE, .arriving = 1 },
+  };
+  g_autoptr (TaskGraphGraph) graph = task_graph_graph_new (NULL);
+  guint n_lanes;
+
+  add_task (graph, "a", "");
+  add_task (graph, "b", "a");
+  add_task (graph, "c", "a");
+  add_task (graph, "d", "b c");
+  add_task (graph, "e", "c");
+
+  g_autofree Crossing *rows = lanes_plan (graph, G_N_ELEMENTS (expected), &n_lanes);
+  g_assert_cmpuint (n_lanes, ==, 2);
+  for (guint i = 0; i < G_N_ELEMENTS (expected); i++)
+    {
+      g_assert_cmpint (rows[i].follows_previous, ==, expected[i].follows_previous);
+      g_assert_cmpint (rows[i].leads_next, ==, expected[i].leads_next);
+      g_assert_cmpuint (rows[i].leaving, ==, expected[i].leaving);
+      g_assert_cmpuint (rows[i].arriving, ==, expected[i].arriving);
+      g_assert_cmpuint (rows[i].passing, ==, expected[i].passing);
+    }
+}
+
+/* Five photos of one world, two of another and one of a third. */
+static VisualIndexOptions *
+make_photos (Scratch *scratch)
+{
+  static const char *const folders[] = { "photos/a", "photos/Überflug", "photos/\xff" };
+  static const guint counts[] = { 5, 2, 1 };
+
+  for (guint i = 0; i < G_N_ELEMENTS (folders); i++)
+    g_assert_true (
+        scene_write (&(SceneOptions){ .count = counts[i], .width = 320, .height = 240, .seed = i + 1 },
+                     scratch_path (scratch, folders[i]), NULL, &(Workers){ 1 }, NULL));
+  return g_object_new (VISUAL_INDEX_TYPE_OPTIONS, "inputs",
+                       (const char *[]){ scratch_path (scratch, "photos"), NULL }, "project",
+                       scratch_path (scratch, "project"), NULL);
+}
+
+static guint32
+paint_and_read (Drawing *drawing, const View *view, int x, int y)
+{
+  cairo_surface_t *surface = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, view->width, view->height);
+  cairo_t *cr = cairo_create (surface);
+
+  drawing->paint (drawing, cr, view);
+  g_assert_cmpint (cairo_status (cr), ==, CAIRO_STATUS_SUCCESS);
+  cairo_destroy (cr);
+  cairo_surface_flush (surface);
+
+  guint32 pixel = ((const guint32 *) cairo_image_surface_get_data (surface))[y * view->width + x];
+  cairo_surface_destroy (surface);
+  return pixel;
+}
+
+static void
+test_an_album_filters_and_draws_its_photos (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+  g_autoptr (VisualIndexOptions) options = make_photos (scratch);
+  g_autoptr (VisualIndexProject) project = visual_index_project_new (options);
+  g_autoptr (VisualIndexResult) result = visual_index_project_find_pairs (project, NULL, NULL);
+  g_autoptr (Album) album = album_new (result);
+
+  g_assert_true (g_str_has_suffix (album_get_summary (album), "2 pieces · 1 isolated"));
+  g_assert_true (g_utf8_validate (album_get_name (album, 7), -1, NULL));
+  /* In lower case, and with the accent as a character of its own. */
+  album_filter (album,
+                " u\xcc\x88"
+                "ber",
+                0);
+  g_assert_cmpmem (g_bytes_get_data (album_get_shown (album), NULL),
+                   g_bytes_get_size (album_get_shown (album)), ((guint32[]){ 5, 6 }), 8);
+  g_assert_cmpuint (album_get_selected (album), ==, 5);
+  album_filter (album, "nothing", 0);
+  g_assert_cmpuint (album_find_shown (album, 5), ==, GTK_INVALID_LIST_POSITION);
+  album_filter (album, "", 3);
+  g_assert_cmpuint (album_get_selected (album), ==, 7);
+
+  g_autoptr (GBytes) places = visual_index_result_lay_out (result, FALSE, NULL, NULL);
+  g_autoptr (GBytes) pairs = visual_index_result_get_pairs (result);
+  const graphene_point_t *place = (const graphene_point_t *) g_bytes_get_data (places, NULL) + 7;
+  View view = { 50 - 100 * place->x, 50 - 100 * place->y, 100, 100, 100 };
+  Drawing *graph = graph_drawing_new (album, places, pairs, FALSE, NULL);
+  g_assert_cmphex (paint_and_read (graph, &view, 50, 50), ==, 0xff9a9996);
+  g_assert_cmpuint (graph_find_photo (places, &view, 53, 47), ==, 7);
+  g_assert_cmpuint (graph_find_photo (places, &view, 90, 50), ==, NO_PHOTO);
+  drawing_unref (graph);
+
+  /* A photo that has gone since still has its matches drawn. */
+  g_autoptr (GError) problem = NULL;
+  scratch_remove (scratch, "photos/a/photo-00001.jpg");
+  Drawing *pair = pair_drawing_load (result, 0, 1, NULL, &problem);
+  view = (View){ 0, 0, 100, 202, 100 };
+  g_assert_nonnull (problem);
+  g_assert_cmpuint (pair_drawing_count_matches (pair), >, 10);
+  g_assert_cmphex (paint_and_read (pair, &view, 50, 50) >> 24, ==, 0xff);
+  drawing_unref (pair);
+}
+
+static void
+test_a_project_is_listed_once_and_forgotten_whole (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+  g_autoptr (VisualIndexOptions) options = make_photos (scratch);
+  g_autoptr (TaskGraphJournal) journal = task_graph_journal_new (NULL);
+  WorkList *works = work_list_new ();
+
+  for (guint k = 2; k < 4; k++)
+    {
+      g_object_set (options, "k", k, NULL);
+
+      g_autoptr (Work) work = g_object_ref (work_list_start (works, options, VISUAL_INDEX_STAGE_PAIRS, NULL));
+      g_assert_cmpuint (g_list_model_get_n_items (work_list_get_unfinished (works)), ==, 1);
+      WAIT_UNTIL (work_has_job (work));
+      g_assert_cmpint (work_get_state (work), ==, TASK_GRAPH_STATE_COMPLETED);
+      g_assert_cmpuint (g_list_model_get_n_items (work_list_get_unfinished (works)), ==, 0);
+      g_assert_cmpuint (g_list_model_get_n_items (work_list_get_recent (works)), ==, 1);
+    }
+
+  g_autoptr (Work) listed = g_list_model_get_item (work_list_get_recent (works), 0);
+  g_assert_true (work_list_forget (works, listed, NULL));
+
+  g_autoptr (GPtrArray) jobs = task_graph_journal_list_jobs (journal, NULL);
+  g_assert_cmpuint (jobs->len, ==, 0);
+  g_object_add_weak_pointer (G_OBJECT (works), (gpointer *) &works);
+  g_object_unref (works);
+  while (works != NULL)
+    g_main_context_iteration (NULL, FALSE);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_autoptr (Scratch) state = scratch_new ();
+
+  g_setenv ("XDG_STATE_HOME", state->folder, TRUE);
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/gui/edges-that-skip-rows-take-lanes", test_edges_that_skip_rows_take_lanes);
+  g_test_add_func ("/gui/an-album-filters-and-draws-its-photos", test_an_album_filters_and_draws_its_photos);
+  g_test_add_func ("/gui/a-project-is-listed-once-and-forgotten-whole",
+                   test_a_project_is_listed_once_and_forgotten_whole);
+  return g_test_run ();
+}
