@@ -85,8 +85,8 @@ show_view (JobPage *self, const char *name)
   if (self->album == NULL && view != GTK_WIDGET (self->tasks))
     return;
   adw_view_stack_set_visible_child (self->views, view);
-  if (gtk_widget_get_mapped (view) && !gtk_widget_grab_focus (view))
-    gtk_widget_child_focus (view, GTK_DIR_TAB_FORWARD);
+  if (gtk_widget_get_mapped (view))
+    gtk_widget_grab_focus (view);
 }
 
 static void

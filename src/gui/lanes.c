@@ -37,7 +37,7 @@ lanes_plan (TaskGraphGraph *graph, guint count, guint *n_lanes)
       rows[from].leaving |= 1 << lane;
       for (guint row = from + 1; row < last; row++)
         rows[row].passing |= 1 << lane;
-      free_from[lane] = MAX (free_from[lane], last);
+      free_from[lane] = MAX (free_from[lane], last + 1);
       *n_lanes = MAX (*n_lanes, lane + 1);
     }
   return rows;

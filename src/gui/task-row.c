@@ -115,6 +115,41 @@ describe_edges (TaskRow *self)
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, text->str, -1);
 }
 
+static char *
+describe_value (GVariant *value)
+{
+  if (g_variant_is_of_type (value, G_VARIANT_TYPE_BYTESTRING))
+    return g_filename_display_name (g_variant_get_bytestring (value));
+  if (!g_variant_is_of_type (value, G_VARIANT_TYPE_BYTESTRING_ARRAY) || g_variant_n_children (value) == 0)
+    return g_variant_print (value, FALSE);
+
+  g_autofree const char **words = g_variant_get_bytestring_array (value, NULL);
+  g_autofree char *first = g_filename_display_name (words[0]);
+  return g_strconcat (first, words[1] != NULL ? ", …" : "", NULL);
+}
+
+/* Its kind and the options that were set. */
+static gboolean
+task_row_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
+{
+  TaskGraphNode *node = GUI_TASK_ROW (widget)->node;
+  g_autoptr (GVariant) options = task_graph_node_dup_options (node);
+  g_autoptr (GString) text = g_string_new (task_graph_node_get_kind (node));
+  GVariantIter each;
+  const char *name;
+  GVariant *value;
+
+  g_variant_iter_init (&each, options);
+  while (g_variant_iter_loop (&each, "{&sv}", &name, &value))
+    {
+      g_autofree char *shown = describe_value (value);
+
+      g_string_append_printf (text, "\n%s: %s", name, shown);
+    }
+  gtk_tooltip_set_text (tooltip, text->str);
+  return TRUE;
+}
+
 static void
 task_row_finalize (GObject *object)
 {
@@ -128,6 +163,7 @@ task_row_class_init (TaskRowClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->finalize = task_row_finalize;
+  widget_class->query_tooltip = task_row_query_tooltip;
   gtk_widget_class_set_template_from_resource (widget_class, RESOURCES "task-row.ui");
   gtk_widget_class_bind_template_child (widget_class, TaskRow, box);
   gtk_widget_class_bind_template_child (widget_class, TaskRow, edges);

@@ -96,6 +96,21 @@ find_result (TaskView *self)
   work_find_result (self->work);
 }
 
+/* Never on Cancel, where a second press of Return would land. */
+static gboolean
+task_view_grab_focus (GtkWidget *widget)
+{
+  TaskView *self = GUI_TASK_VIEW (widget);
+  GtkWidget *controls = adw_bin_get_child (self->controls);
+  GtkWidget *choices[] = { controls != NULL ? gtk_widget_get_first_child (controls) : NULL,
+                           self->result_button, GTK_WIDGET (gtk_list_box_get_row_at_index (self->rows, 0)) };
+
+  for (guint i = 0; i < G_N_ELEMENTS (choices); i++)
+    if (choices[i] != NULL && gtk_widget_get_visible (choices[i]))
+      return gtk_widget_grab_focus (choices[i]);
+  return FALSE;
+}
+
 static void
 task_view_dispose (GObject *object)
 {
@@ -113,6 +128,7 @@ task_view_class_init (TaskViewClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = task_view_dispose;
+  widget_class->grab_focus = task_view_grab_focus;
   gtk_widget_class_set_template_from_resource (widget_class, RESOURCES "task-view.ui");
   gtk_widget_class_bind_template_child (widget_class, TaskView, state);
   gtk_widget_class_bind_template_child (widget_class, TaskView, details);

@@ -68,6 +68,12 @@ def xdotool(*words):
     subprocess.run(["xdotool", *map(str, words)], check=True, stdout=subprocess.DEVNULL, timeout=PATIENCE)
 
 
+def search_windows(title, *then):
+    """It fails with a message when some window is destroyed meanwhile."""
+    return subprocess.run(["xdotool", "search", "--onlyvisible", "--name", f"^{title}$", *then],
+                          capture_output=True, timeout=PATIENCE)
+
+
 def walk(widget):
     yield widget
     # What a combo box holds is GTK's own.
@@ -114,7 +120,7 @@ class Manager:
 
     def focus(self, title):
         """With no window manager, nothing else gives a window the keyboard."""
-        xdotool("search", "--sync", "--onlyvisible", "--name", f"^{title}$", "windowraise", "windowfocus", "--sync")
+        wait_for(lambda: search_windows(title, "windowraise", "windowfocus", "--sync").returncode == 0, title)
 
     def key(self, *keys):
         xdotool("key", *keys)
@@ -153,8 +159,8 @@ class Manager:
         def accept():
             """Return does nothing until the chooser has looked at the path."""
             self.key("Return")
-            search = ["xdotool", "search", "--onlyvisible", "--name", f"^{title}$"]
-            return subprocess.run(search, stdout=subprocess.DEVNULL).returncode != 0
+            search = search_windows(title)
+            return search.returncode != 0 and not search.stderr
 
         wait_for(accept, "the file chooser close")
 

@@ -25,9 +25,9 @@ test_edges_that_skip_rows_take_lanes (void)
   static const Crossing expected[] = {
     { FALSE, TRUE, .leaving = 1 },
     { TRUE, FALSE, .leaving = 2, .passing = 1 },
-    { FALSE, TRUE, .leaving = 1, .arriving = 1, .passing = 2 },
-    { TRUE, FALSE, .arriving = 2, .passing = 1 },
-    { FALSE, FALSE, .arriving = 1 },
+    { FALSE, TRUE, .leaving = 4, .arriving = 1, .passing = 2 },
+    { TRUE, FALSE, .arriving = 2, .passing = 4 },
+    { FALSE, FALSE, .arriving = 4 },
   };
   g_autoptr (TaskGraphGraph) graph = task_graph_graph_new (NULL);
   guint n_lanes;
@@ -39,7 +39,7 @@ test_edges_that_skip_rows_take_lanes (void)
   add_task (graph, "e", "c");
 
   g_autofree Crossing *rows = lanes_plan (graph, G_N_ELEMENTS (expected), &n_lanes);
-  g_assert_cmpuint (n_lanes, ==, 2);
+  g_assert_cmpuint (n_lanes, ==, 3);
   for (guint i = 0; i < G_N_ELEMENTS (expected); i++)
     {
       g_assert_cmpint (rows[i].follows_previous, ==, expected[i].follows_previous);
