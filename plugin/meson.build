@@ -1,4 +1,5 @@
 plugin_headers = files(
+  'shard-tasks.h',
   'stage-task.h',
   'tasks.h',
   'upkeep-tasks.h',
@@ -6,6 +7,7 @@ plugin_headers = files(
 )
 
 plugin_sources = files(
+  'shard-tasks.c',
   'stage-task.c',
   'standard-graph.c',
   'tasks.c',

@@ -13,4 +13,9 @@ void install_options (gpointer task_class, GPtrArray *specs);
 /* A task from the registry, with the values that `options` has for these of its properties. */
 TaskGraphTask *create_task_like (const char *kind, GPtrArray *specs, GObject *options, GError **error);
 
+/* The options of all the stages, of GParamSpec. */
+GPtrArray *create_merge_specs (void);
+/* A VisualIndexProgressFunc. */
+void pass_on_progress (const char *phase, guint64 done, guint64 total, gpointer step);
+
 void register_vector_tasks (void);

@@ -225,7 +225,7 @@ pass_on_notes (VisualIndexProject *project, TaskGraphStep *step)
     task_graph_step_warn (step, *note);
 }
 
-static void
+void
 pass_on_progress (const char *phase, guint64 done, guint64 total, gpointer step)
 {
   task_graph_step_set_phase (step, phase);

@@ -49,6 +49,26 @@ make_title (VisualIndexOptions *options, const char *project)
   return g_strconcat ("Pairs of ", shown, NULL);
 }
 
+/* An empty graph. It settles the options that its tasks will get. */
+static TaskGraphGraph *
+start_graph (VisualIndexOptions *options, VisualIndexStage last_stage, GError **error)
+{
+  g_autofree char *project = visual_index_options_dup_project_folder (options, error);
+  g_autofree char *format = NULL;
+
+  if (project == NULL || !visual_index_options_validate (options, error))
+    return NULL;
+  g_object_set (options, "project", project, NULL);
+  /* A ranking goes by appearance alone, so what the priors propose need not be checked. */
+  g_object_get (options, "format", &format, NULL);
+  if (last_stage == VISUAL_INDEX_STAGE_EXPORT && g_strcmp0 (format, "ranked") == 0)
+    g_object_set (options, "priors", FALSE, NULL);
+  visual_index_register_tasks ();
+
+  g_autofree char *title = make_title (options, project);
+  return task_graph_graph_new (title);
+}
+
 /**
  * visual_index_build_graph:
  * @options: the options. `threads` is not among a task's: give it to the scheduler
@@ -65,23 +85,12 @@ visual_index_build_graph (VisualIndexOptions *options, VisualIndexStage last_sta
 {
   g_return_val_if_fail (VISUAL_INDEX_IS_OPTIONS (options) && name_of_stage (last_stage) != NULL, NULL);
 
-  g_autofree char *project = visual_index_options_dup_project_folder (options, error);
-  if (project == NULL || !visual_index_options_validate (options, error))
-    return NULL;
-
   g_autoptr (VisualIndexOptions) settled = visual_index_options_copy (options);
-  g_autofree char *title = make_title (options, project);
-  g_autoptr (TaskGraphGraph) graph = task_graph_graph_new (title);
-  g_autofree char *format = NULL;
+  g_autoptr (TaskGraphGraph) graph = start_graph (settled, last_stage, error);
   const char *after[] = { NULL, NULL };
 
-  g_object_set (settled, "project", project, NULL);
-  /* A ranking goes by appearance alone, so what the priors propose need not be checked. */
-  g_object_get (settled, "format", &format, NULL);
-  if (last_stage == VISUAL_INDEX_STAGE_EXPORT && g_strcmp0 (format, "ranked") == 0)
-    g_object_set (settled, "priors", FALSE, NULL);
-
-  visual_index_register_tasks ();
+  if (graph == NULL)
+    return NULL;
   for (VisualIndexStage stage = VISUAL_INDEX_STAGE_IMPORT; stage <= last_stage; stage++)
     {
       g_autoptr (TaskGraphTask) task = create_task (stage, settled, error);
@@ -92,6 +101,31 @@ visual_index_build_graph (VisualIndexOptions *options, VisualIndexStage last_sta
         stage_task_expect_export (VISUAL_INDEX_STAGE_TASK (task), settled);
       after[0] = name_of_stage (stage);
     }
+  return g_steal_pointer (&graph);
+}
+
+/**
+ * visual_index_build_merge_graph:
+ * @options: the options of the run that the merge is a part of
+ * @error: a place for the error
+ *
+ * Builds a graph of one [class@MergeTask], with the id "merge".
+ *
+ * Returns: (transfer full): the graph
+ */
+TaskGraphGraph *
+visual_index_build_merge_graph (VisualIndexOptions *options, GError **error)
+{
+  g_return_val_if_fail (VISUAL_INDEX_IS_OPTIONS (options), NULL);
+
+  g_autoptr (VisualIndexOptions) settled = visual_index_options_copy (options);
+  g_autoptr (TaskGraphGraph) graph = start_graph (settled, VISUAL_INDEX_STAGE_EXPORT, error);
+  g_autoptr (GPtrArray) specs = create_merge_specs ();
+  g_autoptr (TaskGraphTask) task =
+      graph != NULL ? create_task_like ("visual_index.merge", specs, G_OBJECT (settled), error) : NULL;
+
+  if (task == NULL || task_graph_graph_add (graph, "merge", task, NULL, error) == NULL)
+    return NULL;
   return g_steal_pointer (&graph);
 }
 

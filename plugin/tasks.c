@@ -76,4 +76,6 @@ visual_index_register_tasks (void)
   g_type_ensure (VISUAL_INDEX_TYPE_CHECK_TASK);
   g_type_ensure (VISUAL_INDEX_TYPE_COMPACT_TASK);
   register_vector_tasks ();
+  g_type_ensure (VISUAL_INDEX_TYPE_MERGE_TASK);
+  g_type_ensure (VISUAL_INDEX_TYPE_SHARD_TASK);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "plugin/shard-tasks.h"
 #include "plugin/stage-task.h"
 #include "plugin/upkeep-tasks.h"
 

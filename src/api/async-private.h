@@ -13,6 +13,8 @@ struct Call
   gboolean (*perform) (gpointer self, const Call *call, GCancellable *cancellable, GError **error);
 
   guint number;
+  guint count;
+  guint threads;
   char *path;
   char *text;
   char **paths;

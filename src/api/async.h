@@ -1,6 +1,7 @@
 /* The long calls of the other headers, on a thread. Each calls back on the thread-default main context. */
 #pragma once
 
+#include "api/orders.h"
 #include "api/project.h"
 #include "api/searcher.h"
 
@@ -25,6 +26,17 @@ VISUAL_INDEX_API void visual_index_project_compact_async (VisualIndexProject *se
                                                           GAsyncReadyCallback callback, gpointer user_data);
 VISUAL_INDEX_API gboolean visual_index_project_compact_finish (VisualIndexProject *self, GAsyncResult *result,
                                                                GError **error);
+
+VISUAL_INDEX_API void visual_index_project_merge_async (VisualIndexProject *self, GCancellable *cancellable,
+                                                        GAsyncReadyCallback callback, gpointer user_data);
+VISUAL_INDEX_API VisualIndexOrders *visual_index_project_merge_finish (VisualIndexProject *self,
+                                                                       GAsyncResult *result, GError **error);
+VISUAL_INDEX_API void visual_index_orders_run_shard_async (VisualIndexOrders *self, guint shard,
+                                                           guint n_shards, guint threads,
+                                                           GCancellable *cancellable,
+                                                           GAsyncReadyCallback callback, gpointer user_data);
+VISUAL_INDEX_API gboolean visual_index_orders_run_shard_finish (VisualIndexOrders *self, GAsyncResult *result,
+                                                                GError **error);
 
 VISUAL_INDEX_API void visual_index_result_save_async (VisualIndexResult *self, const char *path,
                                                       const char *format, GCancellable *cancellable,

@@ -123,7 +123,13 @@ photo_input_new (GArray *photos, DescriptorType type, GError **error)
   g_autoptr (Input) input = (Input *) g_new (PhotoInput, 1);
 
   *(PhotoInput *) input = (PhotoInput){
-    { photos, { { 0 } }, type != 0 ? type : DESCRIPTOR_BYTES, read_photo, extract_photo, free_photo_input },
+    { photos,
+      { { 0 } },
+      type != 0 ? type : DESCRIPTOR_BYTES,
+      read_photo,
+      extract_photo,
+      free_photo_input,
+      mask_of },
     g_ptr_array_new_with_free_func (g_free),
     g_async_queue_new_full ((GDestroyNotify) sift_free),
   };
@@ -195,5 +201,15 @@ photo_input_for_list (GArray *photos, const char *masks, DescriptorType type, GE
         look_at_photo (&entry, photo, masks);
       take_entry (input, photo, &entry);
     }
+  return input;
+}
+
+Input *
+photo_input_for_files (GArray *photos, const GPtrArray *masks, DescriptorType type, GError **error)
+{
+  Input *input = photo_input_new (photos, type, error);
+
+  for (guint i = 0; input != NULL && i < masks->len; i++)
+    g_ptr_array_add (((PhotoInput *) input)->masks, g_strdup (masks->pdata[i]));
   return input;
 }

@@ -11,3 +11,5 @@ Input *photo_input_for_folder (const char *folder, const char *masks, Descriptor
                                GCancellable *cancellable, GError **error);
 /* It takes `photos`, an array of InputPhoto with names and paths. If that is NULL, so is the result. */
 Input *photo_input_for_list (GArray *photos, const char *masks, DescriptorType type, GError **error);
+/* The same for photos that were looked at before, with the path of each one's mask or NULL. */
+Input *photo_input_for_files (GArray *photos, const GPtrArray *masks, DescriptorType type, GError **error);

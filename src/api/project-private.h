@@ -65,6 +65,10 @@ void project_set_progress (const Progress *progress, gpointer project);
 StepResult project_step_next_stage (VisualIndexProject *self, const Workers *workers, Progress *progress,
                                     GError **error);
 
+/* One step of `stage`, or of an earlier one that is not done. */
+StepResult project_step_towards (VisualIndexProject *self, VisualIndexStage stage, guint threads,
+                                 GCancellable *cancellable, GError **error);
+
 /* Takes steps until `stage` is done, and sets `result` unless that is NULL. Progress is announced on
  * `context`, or on this thread if that is NULL. */
 gboolean project_run (VisualIndexProject *self, VisualIndexStage stage, GMainContext *context,

@@ -212,6 +212,8 @@ step_pairs (VisualIndexProject *self, const Workers *workers, Progress *progress
       return step_more_if (checked != STEP_FAILED);
     }
   result_select (self->result);
+  if (self->store->handover != NULL)
+    orders_sweep (self->store->handover->folder, NULL);
   project_close_store (self);
   return STEP_DONE;
 }

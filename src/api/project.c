@@ -32,6 +32,8 @@ project_open_store (VisualIndexProject *self, gboolean may_create, GError **erro
                                          : STORE_EXISTING,
                             self->ops, error);
   self->is_fresh_spent |= is_fresh && self->store != NULL;
+  if (self->store != NULL)
+    self->store->handover = handover_find (self->store->folder);
   return self->store != NULL;
 }
 
@@ -234,9 +236,9 @@ visual_index_project_watch_progress (VisualIndexProject *self, VisualIndexProgre
   self->progress_data = data;
 }
 
-static StepResult
-step_towards (VisualIndexProject *self, VisualIndexStage stage, guint threads, GCancellable *cancellable,
-              GError **error)
+StepResult
+project_step_towards (VisualIndexProject *self, VisualIndexStage stage, guint threads,
+                      GCancellable *cancellable, GError **error)
 {
   Workers workers = { threads > 0 ? threads : options_count_threads (self->options), cancellable };
   Progress progress = self->progress;
@@ -281,7 +283,8 @@ visual_index_project_step (VisualIndexProject *self, VisualIndexStage stage, gui
   g_return_val_if_fail (VISUAL_INDEX_IS_PROJECT (self), VISUAL_INDEX_STEP_RESULT_FAILED);
 
   LOCK_PROJECT (self);
-  return (VisualIndexStepResult) step_towards (self, stage, MIN (threads, MAX_THREADS), cancellable, error);
+  return (VisualIndexStepResult) project_step_towards (self, stage, MIN (threads, MAX_THREADS), cancellable,
+                                                       error);
 }
 
 /**
@@ -320,7 +323,7 @@ project_run (VisualIndexProject *self, VisualIndexStage stage, GMainContext *con
       g_mutex_lock (&self->work_mutex);
       if (is_first && self->next_stage > stage)
         project_rewind (self, VISUAL_INDEX_STAGE_IMPORT);
-      outcome = step_towards (self, stage, 0, cancellable, error);
+      outcome = project_step_towards (self, stage, 0, cancellable, error);
       if (outcome == STEP_DONE && result != NULL)
         *result = g_object_ref (self->result);
       g_mutex_unlock (&self->work_mutex);

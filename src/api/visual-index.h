@@ -5,6 +5,7 @@
 #include "api/cache.h"
 #include "api/given-features.h"
 #include "api/options.h"
+#include "api/orders.h"
 #include "api/project.h"
 #include "api/records.h"
 #include "api/result-views.h"

@@ -148,6 +148,40 @@ command_parse (const Command *command, char **arguments, GObject *options)
   return g_strdupv (rest + 1);
 }
 
+static char *
+format_flag (GParamSpec *spec, const GValue *value)
+{
+  if (G_IS_PARAM_SPEC_BOOLEAN (spec))
+    return g_strconcat (is_on_by_default (spec) ? "--no-" : "--", spec->name, NULL);
+  if (G_IS_PARAM_SPEC_UINT (spec))
+    return g_strdup_printf ("--%s=%u", spec->name, g_value_get_uint (value));
+  return g_strdup_printf (
+      "--%s=%s", spec->name,
+      G_IS_PARAM_SPEC_ENUM (spec)
+          ? g_enum_get_value (G_PARAM_SPEC_ENUM (spec)->enum_class, g_value_get_enum (value))->value_nick
+          : g_value_get_string (value));
+}
+
+void
+command_unparse (VisualIndexOptions *options, GStrvBuilder *arguments)
+{
+  guint count;
+  g_autofree GParamSpec **specs = g_object_class_list_properties (G_OBJECT_GET_CLASS (options), &count);
+
+  for (guint i = 0; i < count; i++)
+    {
+      g_auto (GValue) value = G_VALUE_INIT;
+
+      g_object_get_property (G_OBJECT (options), specs[i]->name, &value);
+      if (specs[i]->value_type != G_TYPE_STRV && !g_param_value_defaults (specs[i], &value))
+        {
+          g_autofree char *flag = format_flag (specs[i], &value);
+
+          g_strv_builder_add (arguments, flag);
+        }
+    }
+}
+
 int
 command_main (const Command *command, char **arguments)
 {
@@ -198,5 +232,18 @@ command_locate_project (const Command *command, VisualIndexOptions *options, cha
   if ((project != NULL) == (operands[0] != NULL))
     return command_fail_usage (command, "Name the project either with --project or by its inputs");
   g_object_set (options, "inputs", operands, NULL);
+  return EXIT_SUCCESS;
+}
+
+int
+command_take_inputs (const Command *command, VisualIndexOptions *options, char **inputs)
+{
+  g_autofree char *project = NULL;
+  gboolean is_fresh;
+
+  g_object_set (options, "inputs", inputs, NULL);
+  g_object_get (options, "project", &project, "fresh", &is_fresh, NULL);
+  if (inputs[0] == NULL && (project == NULL || is_fresh))
+    return command_fail_usage (command, "Name a folder of photos");
   return EXIT_SUCCESS;
 }

@@ -30,9 +30,11 @@ extern const Command cache_command;
 extern const Command check_command;
 extern const Command colmap_command;
 extern const Command compact_command;
+extern const Command merge_command;
 extern const Command pairs_command;
 extern const Command query_command;
 extern const Command run_command;
+extern const Command shard_command;
 extern const Command status_command;
 extern const Command vectors_command;
 extern const Command tasks_command;
@@ -43,6 +45,9 @@ int command_main (const Command *command, char **arguments);
  */
 GStrv command_parse (const Command *command, char **arguments, GObject *options);
 
+/* The reverse: adds the flags that give these VisualIndexOptions, but for the lists. */
+void command_unparse (VisualIndexOptions *options, GStrvBuilder *arguments);
+
 /* These print to standard error, and return the exit status. */
 int command_fail (const GError *error);
 int command_fail_usage (const Command *command, const char *format, ...) G_GNUC_PRINTF (2, 3);
@@ -50,3 +55,5 @@ int command_fail_usage (const Command *command, const char *format, ...) G_GNUC_
 /* For a command on a stored project, which is named by --project or by the inputs that it was made from.
  * Returns the exit status, which is 0 if one of them was given. */
 int command_locate_project (const Command *command, VisualIndexOptions *options, char **operands);
+/* The same for a command that takes in new photos, and so may be given both. */
+int command_take_inputs (const Command *command, VisualIndexOptions *options, char **inputs);

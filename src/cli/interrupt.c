@@ -7,9 +7,8 @@
 #include <signal.h>
 #include <unistd.h>
 
-#define GRACE_MICROSECONDS 800000
-
 static sem_t signalled;
+static int grace_ms = 800;
 
 static void
 note_signal (int number)
@@ -24,7 +23,7 @@ cancel_on_signal (gpointer cancellable)
 
   TEMP_FAILURE_RETRY (sem_wait (&signalled));
   g_cancellable_cancel (cancellable);
-  g_usleep (GRACE_MICROSECONDS);
+  g_usleep (g_atomic_int_get (&grace_ms) * G_TIME_SPAN_MILLISECOND);
   g_cancellable_set_error_if_cancelled (cancellable, &error);
   _exit (command_fail (error));
 }
@@ -43,4 +42,10 @@ interrupt_watch (void)
   sigaction (SIGINT, &action, NULL);
   sigaction (SIGTERM, &action, NULL);
   return cancellable;
+}
+
+void
+interrupt_allow (int seconds)
+{
+  g_atomic_int_set (&grace_ms, 1000 * seconds);
 }

@@ -8,8 +8,8 @@
 #include <stdlib.h>
 
 static const Command *const commands[] = {
-  &pairs_command, &colmap_command,  &query_command, &vectors_command, &status_command,
-  &check_command, &compact_command, &cache_command, &run_command,     &tasks_command,
+  &pairs_command,   &colmap_command, &query_command, &vectors_command, &status_command, &check_command,
+  &compact_command, &cache_command,  &run_command,   &tasks_command,   &merge_command,  &shard_command,
 };
 
 static void

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/progress.h"
+#include "cli/slurm-run.h"
 #include "cli/summary.h"
 #include "plugin/tasks.h"
 
@@ -10,14 +11,14 @@ run_pairs (const Command *command, VisualIndexOptions *options, char **inputs)
 {
   g_autoptr (GTimer) timer = g_timer_new ();
   g_autoptr (GError) error = NULL;
-  g_autofree char *project = NULL;
-  gboolean is_fresh;
+  int status = command_take_inputs (command, options, inputs);
   guint threads;
 
-  g_object_set (options, "inputs", inputs, NULL);
-  g_object_get (options, "project", &project, "fresh", &is_fresh, "threads", &threads, NULL);
-  if (inputs[0] == NULL && (project == NULL || is_fresh))
-    return command_fail_usage (command, "Name a folder of photos");
+  if (status != EXIT_SUCCESS)
+    return status;
+  g_object_get (options, "threads", &threads, NULL);
+  if (slurm_is_asked_for ())
+    return run_on_slurm (command, options);
 
   g_autoptr (TaskGraphGraph) graph = visual_index_build_graph (options, VISUAL_INDEX_STAGE_EXPORT, &error);
   if (graph == NULL || !run_with_progress (graph, threads, &error))
@@ -33,6 +34,7 @@ const Command pairs_command = {
   .operands = "INPUT...",
   .summary = "List the pairs of photos that overlap",
   .options = (const char *const[]){ "*", NULL },
+  .entries = slurm_entries,
   .run = run_pairs,
 };
 

@@ -14,6 +14,7 @@ index_dep = declare_dependency(
     'orb-lsh-search.c',
     'orb-lsh-segment.c',
     'orb-lsh.c',
+    'ordered-segments.c',
     'sift-ivfpq-votes.c',
     'sift-ivfpq.c',
     'sketch.c',

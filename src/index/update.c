@@ -1,6 +1,7 @@
 #include "index/update.h"
 
 #include "index/compaction.h"
+#include "index/ordered-segments.h"
 #include "index/snapshot.h"
 #include "store/asset-writer.h"
 #include "store/photos.h"
@@ -129,8 +130,13 @@ add_segment (Update *update, const GArray *pending, const Workers *workers, GErr
   const Method *method = update->recipe.method;
   const IndexState *state = update->state;
   SetView view = stored_sets_view (update->sets, IDS (pending), MIN (pending->len, method->sets_per_segment));
+  g_autoptr (GBytes) ready = NULL;
   Asset asset;
 
+  if (update->store->handover != NULL
+      && !ordered_segments_take (update->store->handover, method, state, update->sets, pending, &ready,
+                                 error))
+    return FALSE;
   if (update->model == NULL || !digest_equal (&update->model_digest, &state->model.digest))
     {
       g_clear_pointer (&update->model, method->model_free);
@@ -140,8 +146,10 @@ add_segment (Update *update, const GArray *pending, const Workers *workers, GErr
         return FALSE;
     }
 
-  return update_publish_segment (update->store->assets, method, update->model, &view.source, &asset, workers,
-                                 error)
+  return (ready != NULL ? assets_publish (update->store->assets, ASSET_SEGMENT, ready, &asset,
+                                          workers->cancellable, error)
+                        : update_publish_segment (update->store->assets, method, update->model, &view.source,
+                                                  &asset, workers, error))
          && index_state_commit_segment (state, update->store, state->segments->len, &asset, view.source.ids,
                                         view.source.count, error);
 }

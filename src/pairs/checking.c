@@ -1,5 +1,6 @@
 #include "pairs/checking.h"
 
+#include "pairs/ordered-checks.h"
 #include "pairs/stored-checks.h"
 
 /* More checks to a step share more loading of sets and fewer commits; fewer lose less to a kill. */
@@ -16,6 +17,8 @@ struct Checking
   Check *round;    /* NULL after the last one */
   GArray *missing; /* the positions in it without a stored outcome; NULL before the first round */
   guint next_missing;
+  guint round_size;
+  guint8 *is_ready; /* for each check of the round, whether a shard made it; NULL until that is known */
 
   GByteArray *unsaved;
   guint n_unsaved;
@@ -51,6 +54,7 @@ checking_free (Checking *checking)
   g_clear_pointer (&checking->stored, stored_checks_free);
   g_clear_pointer (&checking->verifier, verifier_free);
   g_clear_pointer (&checking->missing, g_array_unref);
+  g_free (checking->is_ready);
   g_byte_array_unref (checking->unsaved);
   g_free (checking);
 }
@@ -71,6 +75,8 @@ start_round (Checking *checking, GCancellable *cancellable, GError **error)
   checking->missing =
       stored_checks_fill (checking->stored, checking->round, checking->round != NULL ? count : 0);
   checking->next_missing = 0;
+  checking->round_size = count;
+  g_clear_pointer (&checking->is_ready, g_free);
   return TRUE;
 }
 
@@ -88,18 +94,29 @@ compute_some (Checking *checking, const Workers *workers, GError **error)
   g_autofree Check *checks = g_new (Check, count);
   SetView view = stored_sets_view_all (checking->project.sets);
 
+  if (checking->is_ready == NULL)
+    checking->is_ready = ordered_checks_take (&checking->project, checking->round, checking->round_size,
+                                              checking->missing, error);
+  if (checking->is_ready == NULL)
+    return FALSE;
   if (checking->verifier == NULL)
     checking->verifier =
         verifier_load (checking->project.store->assets, &checking->project.index->verifier, error);
+
+  guint n_checks = 0;
   for (guint i = 0; i < count; i++)
-    checks[i] = checking->round[positions[i]];
+    if (!checking->is_ready[positions[i]])
+      checks[n_checks++] = checking->round[positions[i]];
   if (checking->verifier == NULL
-      || !verifier_check (checking->verifier, &view.source, checks, count, workers, error))
+      || !verifier_check (checking->verifier, &view.source, checks, n_checks, workers, error))
     return FALSE;
 
-  for (guint i = 0; i < count; i++)
-    checking->round[positions[i]] = checks[i];
-  stored_checks_encode (checking->unsaved, checks, count);
+  for (guint i = 0, next = 0; i < count; i++)
+    {
+      if (!checking->is_ready[positions[i]])
+        checking->round[positions[i]] = checks[next++];
+      stored_checks_encode (checking->unsaved, &checking->round[positions[i]], 1);
+    }
   checking->next_missing += count;
   checking->n_unsaved += count;
   checking->n_computed += count;

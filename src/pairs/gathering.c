@@ -1,17 +1,18 @@
 #include "pairs/gathering.h"
 
+#include "base/bytes.h"
 #include "base/random.h"
+#include "index/ordered-segments.h"
 #include "index/snapshot.h"
+#include "pairs/ordered-answers.h"
 #include "pairs/stored-candidates.h"
-
-/* More queries at once share more of the index's reading; fewer lose less to a kill. */
-#define QUERIES_PER_STEP 1024
 
 struct Gathering
 {
   IndexedProject project;
   const GArray *live;
   Planner *planner;
+  Scope scope;
   gboolean is_scoped;
   QueryOptions query;
   guint64 *tie_orders;
@@ -21,6 +22,7 @@ struct Gathering
   guint8 *is_given;
   GArray *to_query; /* NULL until the stored candidates are read */
   guint n_queried;
+  const guint32 *asked; /* the sets of the query under way */
   Snapshot *snapshot;
 };
 
@@ -61,8 +63,7 @@ admits (guint query_position, guint32 candidate, gpointer data)
 {
   const Gathering *gathering = data;
 
-  return planner_admits (gathering->planner, IDS (gathering->to_query)[gathering->n_queried + query_position],
-                         candidate);
+  return planner_admits (gathering->planner, gathering->asked[query_position], candidate);
 }
 
 static guint64
@@ -85,6 +86,7 @@ gathering_new (const IndexedProject *project, Planner *planner, const PlanOption
     .project = *project,
     .live = live,
     .planner = planner,
+    .scope = options->scope,
     .is_scoped = is_scoped,
     .query = { planner_candidates_wanted (options), min_evidence, is_scoped ? admits : NULL, tie_order,
                gathering, .spread = TRUE },
@@ -146,22 +148,55 @@ recall (Gathering *gathering, GCancellable *cancellable, GError **error)
   return TRUE;
 }
 
-static gboolean
-query_some (Gathering *gathering, const Workers *workers, GError **error)
+GPtrArray *
+gathering_query (Gathering *gathering, const guint32 *ids, guint count, const Workers *workers,
+                 GError **error)
 {
   const IndexedProject *project = &gathering->project;
-  const guint32 *ids = IDS (gathering->to_query) + gathering->n_queried;
-  guint count = MIN (gathering->to_query->len - gathering->n_queried, QUERIES_PER_STEP);
   SetView view = stored_sets_view (project->sets, ids, count);
 
   if (gathering->snapshot == NULL)
     gathering->snapshot = snapshot_open (project->store->assets, project->method, project->index, 0,
                                          gathering->live, workers, error);
   if (gathering->snapshot == NULL)
-    return FALSE;
+    return NULL;
+  gathering->asked = ids;
+  return snapshot_query (gathering->snapshot, &view.source, &gathering->query, workers, error);
+}
 
-  g_autoptr (GPtrArray) answers =
-      snapshot_query (gathering->snapshot, &view.source, &gathering->query, workers, error);
+Digest
+gathering_get_basis (const Gathering *gathering)
+{
+  g_autoptr (GByteArray) settings = g_byte_array_new ();
+
+  put_u32 (settings, gathering->query.top_k);
+  put_u32 (settings, gathering->query.min_evidence);
+  put_u32 (settings, gathering->scope);
+  put_u64 (settings, checksum_of (gathering->tags, gathering->live->len * sizeof (guint32)));
+  put_u64 (settings, checksum_of (gathering->tie_orders, gathering->live->len * sizeof (guint64)));
+  return index_make_basis (gathering->project.index, gathering->project.sets, settings);
+}
+
+static GPtrArray *
+find_answers (Gathering *gathering, const guint32 *ids, guint count, const Workers *workers, GError **error)
+{
+  Handover *handover = gathering->project.store->handover;
+  GPtrArray *ready = NULL;
+
+  if (handover != NULL
+      && !ordered_answers_take (handover, gathering_get_basis (gathering), ids,
+                                gathering->to_query->len - gathering->n_queried, &ready, error))
+    return NULL;
+  return ready != NULL ? ready : gathering_query (gathering, ids, count, workers, error);
+}
+
+static gboolean
+query_some (Gathering *gathering, const Workers *workers, GError **error)
+{
+  const guint32 *ids = IDS (gathering->to_query) + gathering->n_queried;
+  guint count = MIN (gathering->to_query->len - gathering->n_queried, QUERIES_PER_STEP);
+  g_autoptr (GPtrArray) answers = find_answers (gathering, ids, count, workers, error);
+
   if (answers == NULL
       || (gathering->stored != NULL
           && !stored_candidates_add (gathering->stored, ids, answers, gathering->tags, workers->cancellable,

@@ -27,3 +27,8 @@ Gathering *gathering_new (const IndexedProject *project, Planner *planner, const
 void gathering_free (Gathering *gathering);
 
 StepResult gathering_step (Gathering *gathering, const Workers *workers, Progress *progress, GError **error);
+
+/* For a shard: a GArray of Candidate from the index for each of `ids`, and a digest of all they depend on. */
+GPtrArray *gathering_query (Gathering *gathering, const guint32 *ids, guint count, const Workers *workers,
+                            GError **error);
+Digest gathering_get_basis (const Gathering *gathering);

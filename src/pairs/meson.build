@@ -10,6 +10,8 @@ pairs_dep = declare_dependency(
     'lookup.c',
     'layout.c',
     'matchable.c',
+    'ordered-answers.c',
+    'ordered-checks.c',
     'overlay.c',
     'planner.c',
     'priors.c',

@@ -24,6 +24,25 @@ stored_checks_encode (GByteArray *out, const Check *checks, gsize count)
     }
 }
 
+static Check
+load_check (const guint8 *at)
+{
+  return (Check){ load_u32 (at), load_u32 (at + 4), load_u16 (at + 8), at[10] };
+}
+
+GArray *
+stored_checks_decode (GBytes *records)
+{
+  GArray *checks = g_array_new (FALSE, FALSE, sizeof (Check));
+  gsize size;
+  const guint8 *at = g_bytes_get_data (records, &size);
+
+  g_array_set_size (checks, size / RECORD_SIZE);
+  for (guint i = 0; i < checks->len; i++, at += RECORD_SIZE)
+    g_array_index (checks, Check, i) = load_check (at);
+  return checks;
+}
+
 /* One pass of a counting sort: each record takes its group's next place, in `out` if there is one. */
 static void
 place_records (const GPtrArray *batches, const GArray *live, gsize *next_places, Check *out)
@@ -40,7 +59,7 @@ place_records (const GPtrArray *batches, const GArray *live, gsize *next_places,
           if (group == ID_ABSENT)
             continue;
           if (out != NULL)
-            out[next_places[group]] = (Check){ load_u32 (at), load_u32 (at + 4), load_u16 (at + 8), at[10] };
+            out[next_places[group]] = load_check (at);
           next_places[group]++;
         }
     }

@@ -16,6 +16,8 @@ void stored_checks_free (StoredChecks *stored);
  */
 GArray *stored_checks_fill (const StoredChecks *stored, Check *checks, gsize count);
 
+/* Of Check. */
+GArray *stored_checks_decode (GBytes *records);
 /* Appends the records that series_append() takes. */
 void stored_checks_encode (GByteArray *out, const Check *checks, gsize count);
 

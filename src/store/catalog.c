@@ -354,6 +354,12 @@ catalog_open_foreign (const char *path, const char *kind, GError **error)
 }
 
 Catalog *
+catalog_open_to_read (const char *path, GError **error)
+{
+  return connect_to (path, NULL, SQLITE_OPEN_READONLY, catalog_get_vfs (NULL), NULL, error);
+}
+
+Catalog *
 catalog_edit_foreign (const char *path, const char *kind, GError **error)
 {
   return connect_to (path, NULL, SQLITE_OPEN_READWRITE, NULL, kind, error);

@@ -12,6 +12,8 @@ typedef struct Catalog Catalog;
 Catalog *catalog_open (const char *path, const char *vfs, gboolean may_be_new, GError **error);
 /* The VFS that keeps the checksums of our catalog's pages, over `base`. Other files pass through it. */
 const char *catalog_get_vfs (const char *base);
+/* Ours, as it is. */
+Catalog *catalog_open_to_read (const char *path, GError **error);
 /* Another program's file, only to be read. Errors are VISUAL_INDEX_ERROR_BAD_INPUT and call it a `kind`,
  * which is a literal. */
 Catalog *catalog_open_foreign (const char *path, const char *kind, GError **error);

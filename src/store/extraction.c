@@ -108,6 +108,26 @@ claim_key (Extraction *extraction, ExtractionItem *item, Digest key, Extracted *
   return TRUE;
 }
 
+gboolean
+extraction_adopt (Extraction *extraction, ExtractionItem *item, const Digest *content, const Extracted *made,
+                  GError **error)
+{
+  Extracted *claimed = NULL;
+
+  if (!claim_key (extraction, item, made->key, &claimed, error))
+    return FALSE;
+  if (claimed != NULL && made->encoded == NULL)
+    {
+      g_hash_table_remove (extraction->by_key, claimed);
+      return TRUE;
+    }
+  if (claimed != NULL)
+    *claimed = (Extracted){ made->key, FALSE, g_bytes_ref (made->encoded), made->features, made->where };
+  item->content = *content;
+  item->is_adopted = item->outcome->error == NULL;
+  return TRUE;
+}
+
 static void
 record_unreadable (Extraction *extraction, ExtractionItem *item, GError *cause)
 {
@@ -134,6 +154,13 @@ extract_item (gsize position, guint worker, gpointer data, GError **error)
 {
   const Run *run = data;
   ExtractionItem *item = &run->items[position];
+
+  if (item->is_adopted)
+    {
+      count_photo (run->extraction);
+      return TRUE;
+    }
+
   Input *input = item->input;
   Identity identity = { 0 };
   Extracted *claimed = NULL;
@@ -177,5 +204,9 @@ extraction_run (Extraction *extraction, ExtractionItem *items, guint count, cons
   Run run = { extraction, items, workers->cancellable };
 
   g_hash_table_foreach_remove (extraction->by_key, has_failed, NULL);
-  return parallel_for (workers, count, extract_item, &run, error);
+
+  gboolean ok = parallel_for (workers, count, extract_item, &run, error);
+  for (guint i = 0; i < count; i++)
+    items[i].is_adopted = FALSE;
+  return ok;
 }

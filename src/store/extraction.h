@@ -24,6 +24,7 @@ typedef struct
   /* Filled in by extraction_run(), and good until extraction_forget(). */
   Digest content;
   const Extracted *outcome;
+  gboolean is_adopted; /* so that the next run passes it over */
 } ExtractionItem;
 
 /* Called from one thread at a time. */
@@ -39,6 +40,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Extraction, extraction_free)
 /* A photo that cannot be used is no failure: its outcome has the error. */
 gboolean extraction_run (Extraction *extraction, ExtractionItem *items, guint count, const Workers *workers,
                          GError **error);
+/* Before a run: gives an item what another process made of it. Without features, that holds only if the store
+ * has them. */
+gboolean extraction_adopt (Extraction *extraction, ExtractionItem *item, const Digest *content,
+                           const Extracted *made, GError **error);
 /* The next run counts on from `start`, and tells `watcher` of each photo. */
 void extraction_watch (Extraction *extraction, Watcher watcher, Progress start);
 void extraction_forget (Extraction *extraction);

@@ -1,6 +1,7 @@
 #include "store/ingest.h"
 
 #include "store/ingest-commit.h"
+#include "store/ordered-extraction.h"
 #include "store/packs.h"
 
 #include <pthread.h>
@@ -143,6 +144,20 @@ start_commit (Ingest *ingest, guint count, GError **error)
   return finish_commit (ingest, error);
 }
 
+static gboolean
+extract_next (Ingest *ingest, guint count, const Workers *workers, GError **error)
+{
+  const IngestPlan *plan = &ingest->plan;
+  ExtractionItem *items = &g_array_index (plan->items, ExtractionItem, ingest->next_item);
+  Handover *handover = ingest->store->handover;
+
+  /* Retries are not for shards, or a photo that stays unreadable would be ordered by every merge. */
+  return (handover == NULL || ingest->next_item >= plan->n_changed
+          || ordered_extraction_take (handover, ingest->extraction, items, count,
+                                      plan->n_changed - ingest->next_item, error))
+         && extraction_run (ingest->extraction, items, count, workers, error);
+}
+
 StepResult
 ingest_step (Ingest *ingest, const Workers *workers, Progress *progress, GError **error)
 {
@@ -152,10 +167,7 @@ ingest_step (Ingest *ingest, const Workers *workers, Progress *progress, GError 
   guint count = MIN (last - ingest->next_item, INGEST_BATCH * MAX (1, workers->threads / THREADS_PER_BATCH));
 
   extraction_watch (ingest->extraction, ingest->watcher, get_progress (ingest));
-  gboolean ok =
-      count == 0
-      || extraction_run (ingest->extraction, &g_array_index (plan->items, ExtractionItem, ingest->next_item),
-                         count, workers, error);
+  gboolean ok = count == 0 || extract_next (ingest, count, workers, error);
 
   if (!finish_commit (ingest, ok ? error : NULL) || !ok || !start_commit (ingest, count, error))
     return STEP_FAILED;

@@ -64,6 +64,8 @@ struct Input
                           Whereabouts *where, GCancellable *cancellable, GError **error);
   /* Frees all but `photos`, the struct included. */
   void (*free) (Input *input);
+  /* A photo's mask, or NULL. Only an input of photo files has this, and a shard can then read them too. */
+  const char *(*mask_of) (Input *input, const InputPhoto *photo);
 };
 
 void input_free (Input *input);

@@ -142,6 +142,9 @@ store_remove (const char *folder, const char *const *other_files, GError **error
     }
   if (!discard_catalog (store, error) || !assets_remove_others (store->assets, NULL, &removed, error))
     return FALSE;
+
+  g_autofree char *orders = orders_folder_of (store->folder);
+  orders_sweep (orders, NULL);
   for (; *other_files != NULL; other_files++)
     {
       g_autofree char *path = g_build_filename (store->folder, *other_files, NULL);
@@ -170,9 +173,22 @@ store_add_advice (const char *folder, GError **error)
   (*error)->message = g_strdup_printf ("%s. Run `visual-index check --project %s` to mend it", cause, quoted);
 }
 
+Store *
+store_open_to_read (const char *folder, GError **error)
+{
+  g_autoptr (Store) store = g_new0 (Store, 1);
+  g_autofree char *path = g_build_filename (folder, CATALOG_NAME, NULL);
+
+  store->folder = g_strdup (folder);
+  store->assets = assets_open (folder, file_ops_default (), error);
+  store->catalog = store->assets != NULL ? catalog_open_to_read (path, error) : NULL;
+  return store->catalog != NULL ? g_steal_pointer (&store) : NULL;
+}
+
 void
 store_free (Store *store)
 {
+  g_clear_pointer (&store->handover, handover_free);
   g_clear_pointer (&store->catalog, catalog_free);
   g_clear_pointer (&store->assets, assets_free);
   g_free (store->folder);

@@ -3,12 +3,14 @@
 
 #include "store/assets.h"
 #include "store/catalog.h"
+#include "store/handover.h"
 
 typedef struct
 {
   char *folder;
   Catalog *catalog;
   Assets *assets;
+  Handover *handover; /* NULL unless shards work for it */
   gint64 changes_at_last_sweep;
   gboolean was_sweep_put_off; /* the last one, since the project was open elsewhere */
 } Store;
@@ -21,6 +23,8 @@ typedef enum
 } StoreMode;
 
 Store *store_open (const char *folder, StoreMode mode, FileOps *ops, GError **error);
+/* For a shard, which must not write to the catalog. */
+Store *store_open_to_read (const char *folder, GError **error);
 void store_free (Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Store, store_free)
 

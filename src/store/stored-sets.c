@@ -87,6 +87,16 @@ stored_sets_get_ids (const StoredSets *sets)
   return sets->ids;
 }
 
+guint64
+stored_sets_checksum (const StoredSets *sets)
+{
+  g_autofree guint64 *sums = g_new (guint64, sets->ids->len + 1);
+
+  for (guint i = 0; i < sets->ids->len; i++)
+    sums[i] = g_array_index (sets->locations, Location, i).slice.checksum + IDS (sets->ids)[i];
+  return checksum_of (sums, sets->ids->len * sizeof *sums);
+}
+
 FeatureSet *
 stored_sets_load (StoredSets *sets, guint32 id, GError **error)
 {

@@ -15,6 +15,8 @@ void stored_sets_free (StoredSets *sets);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (StoredSets, stored_sets_free)
 
 GArray *stored_sets_get_ids (const StoredSets *sets);
+/* Of their ids and contents. */
+guint64 stored_sets_checksum (const StoredSets *sets);
 FeatureSet *stored_sets_load (StoredSets *sets, guint32 id, GError **error);
 
 /* Some of them, for an algorithm: pass `&view.source`. */

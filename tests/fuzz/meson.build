@@ -14,6 +14,7 @@ fuzz_dep = declare_dependency(
     'inputs.c',
     'lists.c',
     'methods.c',
+    'orders.c',
     'project.c',
     'taskgraph.c',
     'vectors.c',

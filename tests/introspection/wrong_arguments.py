@@ -67,6 +67,7 @@ def real_objects():
             VisualIndex.Options(inputs="photos", project="map"),
         ),
         *(VisualIndex.Features.whole([1, 2]), VisualIndex.Features.local(np.eye(4), np.eye(4), (9, 9))),
+        VisualIndex.Project("photos", project="shared").merge(),
         *(index, VisualIndex.VectorIndex(4, type="ivfpq"), VisualIndex.VectorTransform(4, major=2), build),
         VisualIndex.VectorJob.new(VisualIndex.VectorAction.BUILD, build),
         TaskGraph.create_task("visual_index.vectors.build"),

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _typelib: Any = get_introspection_module("VisualIndex")
 
 __all__ = [
-    *("Features", "Options", "Project", "Result", "Searcher", "find_pairs", "find_pairs_async"),
+    *("Features", "Options", "Orders", "Project", "Result", "Searcher", "find_pairs", "find_pairs_async"),
     *("VectorIndex", "VectorOptions", "VectorTransform", "read_vectors"),
 ]
 
@@ -236,11 +236,29 @@ class Project(_typelib.Project):
     def check(self, cancellable: Gio.Cancellable | None = None) -> bool:
         return TaskGraph.call_interruptibly(super().check, cancellable=cancellable)
 
+    def merge(self, cancellable: Gio.Cancellable | None = None, *, progress: Progress | None = None) -> Orders:
+        """As run(), until it comes to work for shards."""
+        cancellable = cancellable or Gio.Cancellable()
+        with self._reporting(progress, cancellable):
+            return TaskGraph.wait_for(self.merge_async, self.merge_finish, cancellable=cancellable)
+
     def compact(self, cancellable: Gio.Cancellable | None = None) -> bool:
         return TaskGraph.call_interruptibly(super().compact, cancellable=cancellable)
 
     def add_features(self, name: AnyPath, features: Features, scan_set: int = 0) -> bool:
         return super().add_features(os.fsdecode(name), scan_set, features)
+
+
+@override
+class Orders(_typelib.Orders):
+    @staticmethod
+    def open(project: AnyPath) -> Orders:
+        return _typelib.Orders.open(os.fsdecode(project))
+
+    def run_shard(
+        self, shard: int, n_shards: int, threads: int = 0, cancellable: Gio.Cancellable | None = None
+    ) -> bool:
+        return TaskGraph.call_interruptibly(super().run_shard, shard, n_shards, threads, cancellable=cancellable)
 
 
 @override

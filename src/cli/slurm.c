@@ -1,0 +1,280 @@
+#include "cli/slurm.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define SCRIPT_NAME "job.sh"
+#define LOCK_NAME "lock"
+
+/* All that varies comes as arguments, so no path or name is ever read by a shell. */
+static const char script[] =
+    "#!/bin/sh\n"
+    "cd \"$1\" || exit\n"
+    "program=$2 command=$3\n"
+    "shift 3\n"
+    "if [ \"$command\" = shard ]; then set -- --shard=\"$SLURM_ARRAY_TASK_ID\" \"$@\"; fi\n"
+    "exec \"$program\" \"$command\" --threads=\"${SLURM_CPUS_ON_NODE:-0}\" \"$@\"\n";
+
+struct Slurm
+{
+  char *folder;
+  char *pattern; /* the same, as Slurm wants it in the name of a log */
+  char *name;    /* of all the project's jobs, by which a later run finds them too */
+  char *program;
+  int lock;
+};
+
+static gboolean
+fail_on_file (const char *path, GError **error)
+{
+  int cause = errno;
+  g_autofree char *shown = g_filename_display_name (path);
+
+  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (cause), "Cannot write %s: %s", shown,
+               g_strerror (cause));
+  return FALSE;
+}
+
+static gboolean
+lock_folder (Slurm *slurm, GError **error)
+{
+  g_autofree char *path = g_build_filename (slurm->folder, LOCK_NAME, NULL);
+
+  if (g_mkdir_with_parents (slurm->folder, 0777) != 0)
+    return fail_on_file (slurm->folder, error);
+  slurm->lock = open (path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (slurm->lock < 0)
+    return fail_on_file (path, error);
+  /* Other errors mean that locks do not work here. */
+  if (lockf (slurm->lock, F_TLOCK, 0) == 0 || (errno != EACCES && errno != EAGAIN))
+    return TRUE;
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_BUSY,
+                       "Another `visual-index pairs --slurm` is running for this project");
+  return FALSE;
+}
+
+Slurm *
+slurm_open (const char *project, GError **error)
+{
+  g_autoptr (Slurm) slurm = g_new (Slurm, 1);
+  g_autofree char *sbatch = g_find_program_in_path ("sbatch");
+
+  *slurm = (Slurm){ g_build_filename (project, "slurm", NULL), .lock = -1 };
+  if (sbatch == NULL)
+    {
+      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                           "--slurm needs Slurm's sbatch on the PATH. Run this on a cluster's login node");
+      return NULL;
+    }
+
+  /* With one anywhere in a log's path, Slurm does not fill in the job's number. */
+  if (strchr (project, '\\') != NULL)
+    {
+      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_FILENAME,
+                           "Slurm cannot keep logs under a path with a backslash. Choose another --project");
+      return NULL;
+    }
+
+  GString *pattern = g_string_new (slurm->folder);
+  g_string_replace (pattern, "%", "%%", 0);
+  slurm->pattern = g_string_free (pattern, FALSE);
+
+  g_autofree char *script_path = g_build_filename (slurm->folder, SCRIPT_NAME, NULL);
+  if (!lock_folder (slurm, error) || !g_file_set_contents (script_path, script, -1, error))
+    return NULL;
+
+  g_autofree char *real = realpath (project, NULL);
+  g_autofree char *hash =
+      g_compute_checksum_for_string (G_CHECKSUM_SHA256, real != NULL ? real : project, -1);
+  slurm->name = g_strdup_printf ("visual-index-%.12s", hash);
+  slurm->program = g_file_read_link ("/proc/self/exe", error);
+  return slurm->program != NULL ? g_steal_pointer (&slurm) : NULL;
+}
+
+void
+slurm_free (Slurm *slurm)
+{
+  if (slurm->lock >= 0)
+    close (slurm->lock);
+  g_free (slurm->program);
+  g_free (slurm->name);
+  g_free (slurm->pattern);
+  g_free (slurm->folder);
+  g_free (slurm);
+}
+
+/* Ctrl-C must not reach sbatch, which may have submitted a job by then. */
+static void
+leave_terminal (gpointer unused)
+{
+  setsid ();
+}
+
+/* Its standard output. */
+static char *
+call (const char *const *argv, GError **error)
+{
+  g_auto (GStrv) names = g_listenv ();
+  g_auto (GStrv) environment = g_get_environ ();
+  g_autofree char *out = NULL, *err = NULL;
+  int status;
+
+  /* These would hide some of our jobs. */
+  for (char **name = names; *name != NULL; name++)
+    if (g_str_has_prefix (*name, "SQUEUE_") || g_str_has_prefix (*name, "SCANCEL_"))
+      environment = g_environ_unsetenv (environment, *name);
+  if (!g_spawn_sync (NULL, (char **) argv, environment, G_SPAWN_SEARCH_PATH, leave_terminal, NULL, &out, &err,
+                     &status, error))
+    return NULL;
+  if (g_spawn_check_wait_status (status, NULL))
+    return g_steal_pointer (&out);
+
+  g_autofree char *cause = g_utf8_make_valid (g_strdelimit (g_strstrip (err), "\n", ' '), -1);
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, "%s failed: %s", argv[0], cause);
+  return NULL;
+}
+
+static void add_printf (GStrvBuilder *builder, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+static void
+add_printf (GStrvBuilder *builder, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_autofree char *text = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  g_strv_builder_add (builder, text);
+}
+
+guint64
+slurm_submit (Slurm *slurm, const SlurmRequest *request, GError **error)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_autofree char *here = g_get_current_dir ();
+
+  /* Of two options the later counts, and these are not the user's to change. */
+  g_strv_builder_add (builder, "sbatch");
+  g_strv_builder_addv (builder, (const char **) request->sbatch_options);
+  g_strv_builder_add_many (builder, "--parsable", "--nodes=1", "--ntasks=1", NULL);
+  add_printf (builder, "--job-name=%s", slurm->name);
+  if (request->n_shards > 0)
+    add_printf (builder, "--array=0-%u", request->n_shards - 1);
+  add_printf (builder, "--output=%s/%s", slurm->pattern, request->n_shards > 0 ? "%A_%a.log" : "%j.out");
+  add_printf (builder, "--error=%s/%s", slurm->pattern, request->n_shards > 0 ? "%A_%a.log" : "%j.log");
+  if (request->after != 0)
+    {
+      add_printf (builder, "--dependency=afterok:%" G_GUINT64_FORMAT, request->after);
+      g_strv_builder_add (builder, "--kill-on-invalid-dep=yes");
+    }
+  add_printf (builder, "%s/" SCRIPT_NAME, slurm->folder);
+  g_strv_builder_add_many (builder, here, slurm->program, NULL);
+  g_strv_builder_addv (builder, (const char **) request->arguments);
+
+  g_auto (GStrv) argv = g_strv_builder_end (builder);
+  g_autofree char *out = call ((const char *const *) argv, error);
+  if (out == NULL)
+    return 0;
+
+  /* A site's wrapper may say more before the id. */
+  const char *last_line = strrchr (g_strstrip (out), '\n');
+  guint64 job = g_ascii_strtoull (last_line != NULL ? last_line + 1 : out, NULL, 10);
+  if (job == 0)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_FAILED,
+                         "sbatch did not name the job that it submitted");
+  return job;
+}
+
+/* Runs scancel or squeue on the user's jobs of this project. */
+static char *
+call_on_jobs (const Slurm *slurm, const char *const *argv, GError **error)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+
+  g_strv_builder_addv (builder, (const char **) argv);
+  add_printf (builder, "--user=%u", (guint) getuid ());
+  add_printf (builder, "--name=%s", slurm->name);
+
+  g_auto (GStrv) whole = g_strv_builder_end (builder);
+  return call ((const char *const *) whole, error);
+}
+
+gboolean
+slurm_cancel_all (Slurm *slurm, GError **error)
+{
+  g_autofree char *out = call_on_jobs (slurm, (const char *const[]){ "scancel", NULL }, error);
+
+  return out != NULL;
+}
+
+GArray *
+slurm_list (Slurm *slurm, GError **error)
+{
+  static const char *const squeue[] = {
+    "squeue", "--noheader", "--all", "--array", "--states=all", "--format=%F|%K|%T|%r", NULL,
+  };
+  g_autofree char *out = call_on_jobs (slurm, squeue, error);
+
+  if (out == NULL)
+    return NULL;
+
+  GArray *tasks = g_array_new (FALSE, FALSE, sizeof (SlurmTask));
+  g_auto (GStrv) lines = g_strsplit (out, "\n", -1);
+  for (char **line = lines; *line != NULL; line++)
+    {
+      g_auto (GStrv) fields = g_strsplit (*line, "|", 4);
+
+      if (g_strv_length (fields) < 4)
+        continue;
+
+      SlurmTask task = { g_ascii_strtoull (fields[0], NULL, 10),
+                         g_ascii_isdigit (*fields[1]) ? (int) g_ascii_strtoll (fields[1], NULL, 10) : -1 };
+      g_strlcpy (task.state, fields[2], sizeof task.state);
+      g_strlcpy (task.reason, fields[3], sizeof task.reason);
+      g_array_append_val (tasks, task);
+    }
+  return tasks;
+}
+
+gboolean
+slurm_task_has_ended (const SlurmTask *task)
+{
+  static const char *const ends[] = { "BOOT_FAIL", "CANCELLED",     "COMPLETED", "DEADLINE", "FAILED",
+                                      "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "REVOKED",  "TIMEOUT",
+                                      NULL };
+
+  return g_strv_contains (ends, task->state);
+}
+
+char *
+slurm_log_path (const Slurm *slurm, const SlurmTask *task)
+{
+  if (task->shard < 0)
+    return g_strdup_printf ("%s/%" G_GUINT64_FORMAT ".log", slurm->folder, task->job);
+  return g_strdup_printf ("%s/%" G_GUINT64_FORMAT "_%d.log", slurm->folder, task->job, task->shard);
+}
+
+char *
+slurm_output_path (const Slurm *slurm, guint64 job)
+{
+  return g_strdup_printf ("%s/%" G_GUINT64_FORMAT ".out", slurm->folder, job);
+}
+
+void
+slurm_remove_logs (Slurm *slurm)
+{
+  g_autoptr (GDir) entries = g_dir_open (slurm->folder, 0, NULL);
+
+  for (const char *name; entries != NULL && (name = g_dir_read_name (entries)) != NULL;)
+    if (g_regex_match_simple ("^([0-9_]+\\.(log|out)|" SCRIPT_NAME "|" LOCK_NAME ")$", name, 0, 0))
+      {
+        g_autofree char *path = g_build_filename (slurm->folder, name, NULL);
+
+        g_unlink (path);
+      }
+  g_rmdir (slurm->folder);
+}
