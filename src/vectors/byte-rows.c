@@ -26,10 +26,10 @@ byte_rows_clear (ByteRows *rows)
   g_clear_pointer (&rows->steps, g_aligned_free);
 }
 
-void
+static void
 panel_store_row (guint8 *bytes, gsize place, const gint8 *coordinates, guint dim)
 {
-  guint8 *to = bytes + panel_offset (place, 0, dim);
+  guint8 *to = bytes + panel_offset (place, dim);
 
   for (guint j = 0; j < dim; j += 4, to += (gsize) 4 * PANEL_BLOCK)
     {
@@ -54,17 +54,17 @@ byte_rows_set (ByteRows *rows, gsize place, const gint8 *coordinates, float step
 void
 byte_rows_get (const ByteRows *rows, gsize place, gint8 *coordinates)
 {
-  const guint8 *from = rows->bytes + panel_offset (place, 0, rows->dim);
+  const guint8 *from = rows->bytes + panel_offset (place, rows->dim);
 
   for (guint j = 0; j < rows->dim; j++)
-    coordinates[j] = (gint8) (from[j / 4 * 4 * PANEL_BLOCK + j % 4] - PANEL_ROW_ZERO);
+    coordinates[j] = panel_coordinate (from, j);
 }
 
 Panel
 byte_rows_panel (const ByteRows *rows, Metric metric, gsize first, gsize count)
 {
   return (Panel){
-    .bytes = rows->bytes + panel_offset (first, 0, rows->dim),
+    .bytes = rows->bytes + panel_offset (first, rows->dim),
     .steps = rows->steps + first,
     .biases = rows->biases[metric] + first,
     .n_blocks = divide_up (count, PANEL_BLOCK),

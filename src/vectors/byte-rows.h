@@ -17,6 +17,7 @@ typedef struct
 
 void byte_rows_init (ByteRows *rows, gsize count, guint dim);
 void byte_rows_clear (ByteRows *rows);
+/* `coordinates` has a multiple of 4, as a Rounded does. */
 void byte_rows_set (ByteRows *rows, gsize place, const gint8 *coordinates, float step, float squared_norm);
 void byte_rows_get (const ByteRows *rows, gsize place, gint8 *coordinates);
 /* The whole blocks that hold `count` places from `first`, where a block starts. */
@@ -25,13 +26,15 @@ Panel byte_rows_panel (const ByteRows *rows, Metric metric, gsize first, gsize c
 /* `count` Rounded with room for their bytes, in one allocation. */
 Rounded *rounded_new (gsize count, guint dim);
 
-/* Where a coordinate lies among the bytes of a panel. */
+/* Where a row starts among the bytes of a panel. */
 static inline gsize
-panel_offset (gsize place, guint coordinate, guint dim)
+panel_offset (gsize place, guint dim)
 {
-  return place / PANEL_BLOCK * PANEL_BLOCK * round_up (dim, 4) + (gsize) (coordinate / 4) * 4 * PANEL_BLOCK
-         + place % PANEL_BLOCK * 4 + coordinate % 4;
+  return place / PANEL_BLOCK * PANEL_BLOCK * round_up (dim, 4) + place % PANEL_BLOCK * 4;
 }
 
-/* Writes one row of a panel. `coordinates` has a multiple of 4, as a Rounded does. */
-void panel_store_row (guint8 *bytes, gsize place, const gint8 *coordinates, guint dim);
+static inline gint8
+panel_coordinate (const guint8 *row, gsize coordinate)
+{
+  return (gint8) (row[coordinate / 4 * 4 * PANEL_BLOCK + coordinate % 4] - PANEL_ROW_ZERO);
+}

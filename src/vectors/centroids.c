@@ -89,6 +89,9 @@ centroids_search (const Centroids *self, Shortlist *list, Vectors queries, Metri
       for (gsize q = 0; q < some.count; q++)
         kernels->round (vectors_row (some, q), metric == METRIC_L2 ? self->mean : NULL, some.dim,
                         PANEL_QUERY_LIMIT, &list->queries[q]);
+      for (gsize at = 0; first + 2 * QUERIES_AT_ONCE <= queries.count && at < QUERIES_AT_ONCE * some.dim;
+           at += 16)
+        __builtin_prefetch (vectors_row (some, QUERIES_AT_ONCE) + at, 0, 2);
       kernels->score (&panel, list->queries, some.count, list->scores, n_places);
       for (gsize q = 0; q < some.count; q++)
         {

@@ -197,12 +197,10 @@ coarse_get_centroid (const Coarse *self, guint32 list, float *centroid)
 
   gsize place = place_of (self, list);
   const float *origin = vectors_row (self->top->vectors, self->group_of_list[list]);
-  const guint8 *bytes = self->leaves.bytes + panel_offset (place, 0, self->dim);
+  const guint8 *bytes = self->leaves.bytes + panel_offset (place, self->dim);
 
   for (guint j = 0; j < self->dim; j++)
-    centroid[j] =
-        origin[j]
-        + self->leaves.steps[place] * (float) (bytes[j / 4 * 4 * PANEL_BLOCK + j % 4] - PANEL_ROW_ZERO);
+    centroid[j] = origin[j] + self->leaves.steps[place] * (float) (panel_coordinate (bytes, j));
 }
 
 /* The nearest lists of one query among those of `beam` groups, which hold at least `wanted`. */

@@ -111,13 +111,21 @@ pq_encode (const ProductQuantizer *self, Vectors vectors, guint8 *codes)
 void
 pq_decode (const ProductQuantizer *self, const guint8 *code, float *vector)
 {
-  for (guint part = 0; part < self->n_parts; part++)
-    {
-      Vectors centroids = pq_part_centroids (self, part);
-      const float *chosen = vectors_row (centroids, pq_code_part (self, code, part));
+  const ProductQuantizer pq = *self;
 
-      for (guint j = 0; j < centroids.dim; j++)
-        *vector++ = chosen[j];
+  for (guint part = 0, start = 0, end; part < pq.n_parts; part++, start = end)
+    {
+      end = pq_part_start (&pq, part + 1);
+
+      const float *chosen =
+          pq.centroids + ((gsize) start << pq.bits) + (gsize) pq_code_part (&pq, code, part) * (end - start);
+      guint j = start;
+
+      /* Parts are short, so a call of memcpy would cost more than the copy. */
+      for (; j + 4 <= end; j += 4, chosen += 4)
+        memcpy (vector + j, chosen, 4 * sizeof (float));
+      for (; j < end; j++)
+        vector[j] = *chosen++;
     }
 }
 
