@@ -59,6 +59,7 @@ typedef struct
   guint32 *picks;
   float *values;
   guint64 scored;
+  gsize seen; /* rows */
 } Scratch;
 
 /* Bounds the relative error of a sum over a row, and of a rotation. */
@@ -174,7 +175,7 @@ pick_rows (const Job *job, Query *query, gsize first, gsize count, Scratch *scra
     }
   /* Early on, few rows are ruled out because few have been seen. */
   if (2 * sift (job->sketch, query, first, count, &scratch->survivors) > count
-      && first % job->per_share > (gsize) 1024 * query->top.capacity && job->search->admits == NULL)
+      && scratch->seen > (gsize) 1024 * query->top.capacity && job->search->admits == NULL)
     query->unsifted = CHUNKS_UNSIFTED;
   for (gsize i = 0; i < survivors->count; i++)
     for (guint bits = survivors->rows[i]; bits != 0; bits &= bits - 1)
@@ -207,6 +208,22 @@ search_chunk (const Job *job, Query *query, gsize first, gsize count, Scratch *s
   scratch->scored += n_picks;
 }
 
+/* Rows often drift, as a video's frames do. Taken in order, each chunk on the way to a query would beat the
+ * one before, so chunks are taken a golden share of their number apart. */
+static gsize
+scattering_stride (gsize n_chunks)
+{
+  for (gsize stride = n_chunks * 618 / 1000 + 1;; stride++)
+    {
+      gsize divisor = stride;
+
+      for (gsize rest = n_chunks, next; rest != 0; divisor = rest, rest = next)
+        next = divisor % rest;
+      if (divisor == 1)
+        return stride;
+    }
+}
+
 static gboolean
 search_rows (const Job *job, Query *queries, gsize n_queries, gsize first_row, gsize end, GError **error)
 {
@@ -219,14 +236,21 @@ search_rows (const Job *job, Query *queries, gsize n_queries, gsize first_row, g
   g_autofree guint32 *picks = g_new (guint32, most);
   Scratch scratch = { { 0, blocks, bits, sums }, picks, sums };
 
-  /* Chunks start small and double, so that the bound is renewed while it still improves fast. */
-  for (gsize first = first_row, count; first < end; first += count)
+  const gsize n_chunks = divide_up (end - first_row, most), stride = scattering_stride (n_chunks);
+
+  for (gsize i = 0; i < n_chunks; i++)
     {
-      count = MIN (MIN (round_up (MAX (first - first_row, job->capacity), SIEVE_BLOCK), most), end - first);
-      if (g_cancellable_set_error_if_cancelled (job->cancellable, error))
-        return FALSE;
-      for (gsize q = 0; q < n_queries; q++)
-        search_chunk (job, &queries[q], first, count, &scratch);
+      const gsize start = first_row + i * stride % n_chunks * most, stop = MIN (start + most, end);
+
+      /* The first chunk comes in pieces that double, so that the bound is renewed while it improves fast. */
+      for (gsize first = start, count; first < stop; first += count, scratch.seen += count)
+        {
+          count = MIN (round_up (MAX (scratch.seen, job->capacity), SIEVE_BLOCK), stop - first);
+          if (g_cancellable_set_error_if_cancelled (job->cancellable, error))
+            return FALSE;
+          for (gsize q = 0; q < n_queries; q++)
+            search_chunk (job, &queries[q], first, count, &scratch);
+        }
     }
   job->search->scored += scratch.scored;
   return TRUE;

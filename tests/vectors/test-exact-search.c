@@ -127,6 +127,26 @@ test_threads_share_one_query_and_score_few_rows (void)
   g_assert_cmpuint (together.scored, !=, alone.scored);
 }
 
+static void
+test_rows_that_drift_are_still_ruled_out (void)
+{
+  g_auto (MadeVectors) base = make_clusters (6000, 2048, 1);
+  g_autoptr (VectorIndex) index = NULL;
+
+  for (gsize i = 0; i < base.count; i++)
+    for (gsize j = 0; j < 64; j++)
+      ((float *) vectors_row (base, i))[j] = (float) i;
+  index = index_of ((VectorIndexSettings){ 0 }, base);
+
+  Vectors queries = vectors_slice (base, 5900, 4);
+  g_auto (Hits) sifted = search (index, queries, (VectorQuery){ 5 }, ONE_THREAD);
+  g_auto (Hits) scanned = search (index, queries, (VectorQuery){ 5, .full_scan = TRUE }, ONE_THREAD);
+
+  assert_same_hits (sifted, scanned);
+  g_assert_cmpint (sifted.ids[0], ==, 5900);
+  g_assert_cmpuint (sifted.scored, <, scanned.scored / 3);
+}
+
 static Transform *
 fit (Vectors vectors, Vectors matches)
 {
@@ -227,6 +247,7 @@ main (int argc, char **argv)
                    test_results_are_the_best_with_ties_to_the_lowest_id);
   g_test_add_func ("/exact/threads-share-one-query-and-score-few-rows",
                    test_threads_share_one_query_and_score_few_rows);
+  g_test_add_func ("/exact/rows-that-drift-are-still-ruled-out", test_rows_that_drift_are_still_ruled_out);
   g_test_add_func ("/transform/normalization-gives-each-part-its-norm",
                    test_normalization_gives_each_part_its_norm);
   g_test_add_func ("/transform/matches-teach-the-head-what-to-ignore",
