@@ -32,21 +32,44 @@ graph_dup_options (TaskGraphGraph *graph)
       finds_pairs |= VISUAL_INDEX_IS_PAIRS_TASK (task_graph_node_get_task (node))
                      || VISUAL_INDEX_IS_EXPORT_TASK (task_graph_node_get_task (node));
     }
+  g_autofree char *format = NULL;
+  g_object_get (options, "format", &format, NULL);
+  /* A ranking turns the priors off by itself, which must not carry over to other formats. */
+  if (g_strcmp0 (format, "ranked") == 0)
+    g_object_set (options, "priors", TRUE, NULL);
   g_object_set (options, "fresh", FALSE, NULL);
   return finds_pairs ? g_steal_pointer (&options) : NULL;
 }
 
 gboolean
+graph_is_standard (TaskGraphGraph *graph)
+{
+  const GType types[] = { VISUAL_INDEX_TYPE_IMPORT_TASK, VISUAL_INDEX_TYPE_EXTRACT_TASK,
+                          VISUAL_INDEX_TYPE_TASK, VISUAL_INDEX_TYPE_PAIRS_TASK,
+                          VISUAL_INDEX_TYPE_EXPORT_TASK };
+  guint count = g_list_model_get_n_items (G_LIST_MODEL (graph));
+  gboolean is_standard = count > VISUAL_INDEX_STAGE_PAIRS;
+
+  for (guint i = 0; is_standard && i < count; i++)
+    {
+      g_autoptr (TaskGraphNode) node = g_list_model_get_item (G_LIST_MODEL (graph), i);
+
+      is_standard =
+          i < G_N_ELEMENTS (types) && G_TYPE_CHECK_INSTANCE_TYPE (task_graph_node_get_task (node), types[i]);
+    }
+  return is_standard;
+}
+
+gboolean
 graph_prints_pairs (TaskGraphGraph *graph)
 {
+  if (!graph_is_standard (graph)
+      || g_list_model_get_n_items (G_LIST_MODEL (graph)) <= VISUAL_INDEX_STAGE_EXPORT)
+    return FALSE;
+
   g_autoptr (VisualIndexOptions) options = graph_dup_options (graph);
-  g_autoptr (TaskGraphNode) last = g_list_model_get_item (G_LIST_MODEL (graph), VISUAL_INDEX_STAGE_EXPORT);
   g_autofree char *output = NULL;
   g_autofree char *database = NULL;
-
-  if (options == NULL || g_list_model_get_n_items (G_LIST_MODEL (graph)) != VISUAL_INDEX_STAGE_EXPORT + 1
-      || !VISUAL_INDEX_IS_EXPORT_TASK (task_graph_node_get_task (last)))
-    return FALSE;
   g_object_get (options, "output", &output, "database", &database, NULL);
   return output == NULL && database == NULL;
 }

@@ -6,7 +6,9 @@
 /* Each option as the first task that has it sets it, but for `fresh`, which acts once. NULL unless the graph
  * finds pairs. */
 VisualIndexOptions *graph_dup_options (TaskGraphGraph *graph);
-/* Whether it is a chain of photo tasks that ends by writing to standard output. */
+/* Whether it has the tasks of visual_index_build_graph(), up to the pairs or the export. */
+gboolean graph_is_standard (TaskGraphGraph *graph);
+/* Whether it is such a graph, and ends by writing to standard output. */
 gboolean graph_prints_pairs (TaskGraphGraph *graph);
 /* Whether they have the same tasks with the same options. */
 gboolean graphs_do_the_same (TaskGraphGraph *a, TaskGraphGraph *b);

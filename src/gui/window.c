@@ -1,6 +1,7 @@
 #include "gui/window.h"
 
 #include "gui/export-dialog.h"
+#include "gui/graph-options.h"
 #include "gui/home-page.h"
 #include "gui/job-page.h"
 #include "gui/pair-page.h"
@@ -91,7 +92,7 @@ open_work (ManagerWindow *self, Work *work)
 
   show_work (self, work);
   if (work_get_state (work) == TASK_GRAPH_STATE_COMPLETED && work_get_place (work) == WORK_NOWHERE
-      && work_get_project (work) != NULL && result == NULL)
+      && graph_is_standard (work_get_graph (work)) && result == NULL)
     work_find_result (work);
 }
 

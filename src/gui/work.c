@@ -270,7 +270,13 @@ work_dup_problem (Work *self)
 VisualIndexOptions *
 work_dup_options (Work *self)
 {
-  return graph_dup_options (self->graph);
+  VisualIndexOptions *options = graph_dup_options (self->graph);
+  guint threads;
+
+  g_object_get (self->scheduler, "max-threads", &threads, NULL);
+  if (options != NULL)
+    g_object_set (options, "threads", threads, NULL);
+  return options;
 }
 
 const char *

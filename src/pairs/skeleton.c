@@ -13,6 +13,19 @@
 /* Enough to span the longest link. */
 #define N_BANDS 8
 
+/* Lower for a stronger pair. A negative float's bits grow as it falls. */
+static guint32
+weakness_of (const ListedPair *pair)
+{
+  union
+  {
+    float number;
+    guint32 bits;
+  } score = { (float) pair->score };
+
+  return pair->reason == REASON_COPY ? 0 : signbit (score.number) ? score.bits : G_MAXINT32 - score.bits;
+}
+
 static GArray *
 order_by_strength (const Selection *selection)
 {
@@ -21,7 +34,7 @@ order_by_strength (const Selection *selection)
   for (guint i = 0; i < selection->pairs->len; i++)
     {
       const ListedPair *pair = &g_array_index (selection->pairs, ListedPair, i);
-      guint64 key = (guint64) (pair->reason == REASON_COPY ? 0 : ~pair->evidence) << 32 | i;
+      guint64 key = (guint64) weakness_of (pair) << 32 | i;
 
       if (selection->piece[pair->first] == selection->piece[pair->second])
         g_array_append_val (keys, key);

@@ -25,7 +25,8 @@ def drive(table: Table, kind: str, path: Path, folder: Path) -> None:
     for name, stall, cpu, frames, seconds in (line.split("\t") for line in lines if "\t" in line):
         table.add(f"  {name}: longest stall, ms ({cpu} of CPU)", float(stall), at_most=LONGEST_STALL_MS)
         if name in ANIMATED:
-            table.add(f"  {name}: frames a second", int(frames) / float(seconds), at_least=LEAST_FRAMES_A_SECOND)
+            rate = int(frames) / float(seconds)
+            table.add(f"  {name}: frames a second", rate, at_least=LEAST_FRAMES_A_SECOND)
         if name in WAITED_FOR:
             table.add(f"  {name}: seconds", float(seconds))
 

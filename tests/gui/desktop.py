@@ -54,8 +54,8 @@ def desktop():
         os.mkdir(f"{home}/gtk-4.0")
         with open(f"{home}/gtk-4.0/settings.ini", "w") as settings:
             settings.write("[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\n")
-        os.environ["DISPLAY"] = ":" + stack.enter_context(
-            service(["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1280x900x24"]))
+        server = "Xvfb -displayfd 1 -nolisten tcp -noreset -screen 0 1280x900x24".split()
+        os.environ["DISPLAY"] = ":" + stack.enter_context(service(server))
         os.environ["DBUS_SESSION_BUS_ADDRESS"] = stack.enter_context(
             service(["dbus-daemon", "--session", "--nofork", "--print-address"]))
         # Keys go to the window under the pointer once a dialog has closed, so it rests where there is none.
@@ -168,5 +168,6 @@ class Manager:
         """GTK names a widget that has no name after its type."""
         roles = "push button", "check box", "combo box", "spin button", "entry", "table cell", "list item"
         nameless = [f"{widget.get_role_name()} {widget.get_name()!r}" for widget in self.widgets()
-                    if widget.get_role_name() in roles and re.search("^(Gtk|Adw|$)|_", widget.get_name().strip())]
+                    if widget.get_role_name() in roles
+                    and re.search("^(Gtk|Adw|$)|_", widget.get_name().strip())]
         assert not nameless, nameless

@@ -1,5 +1,6 @@
 /* The parts of the window that need no display. */
 #include "gui/graph-drawing.h"
+#include "gui/graph-options.h"
 #include "gui/lanes.h"
 #include "gui/pair-drawing.h"
 #include "gui/work-list.h"
@@ -48,6 +49,23 @@ test_edges_that_skip_rows_take_lanes (void)
       g_assert_cmpuint (rows[i].arriving, ==, expected[i].arriving);
       g_assert_cmpuint (rows[i].passing, ==, expected[i].passing);
     }
+}
+
+static void
+test_what_acts_once_is_not_repeated (void)
+{
+  g_autoptr (VisualIndexOptions) asked = g_object_new (VISUAL_INDEX_TYPE_OPTIONS, "project", "/project", "k",
+                                                       7, "fresh", TRUE, "format", "ranked", NULL);
+  g_autoptr (TaskGraphGraph) graph = visual_index_build_graph (asked, VISUAL_INDEX_STAGE_EXPORT, NULL);
+  g_autoptr (VisualIndexOptions) again = graph_dup_options (graph);
+  gboolean is_fresh, has_priors;
+  guint k;
+
+  g_object_get (again, "k", &k, "fresh", &is_fresh, "priors", &has_priors, NULL);
+  g_assert_cmpuint (k, ==, 7);
+  g_assert_false (is_fresh);
+  g_assert_true (has_priors);
+  g_assert_true (graph_prints_pairs (graph));
 }
 
 /* Five photos of one world, two of another and one of a third. */
@@ -166,6 +184,7 @@ main (int argc, char **argv)
   g_setenv ("XDG_STATE_HOME", state->folder, TRUE);
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/gui/edges-that-skip-rows-take-lanes", test_edges_that_skip_rows_take_lanes);
+  g_test_add_func ("/gui/what-acts-once-is-not-repeated", test_what_acts_once_is_not_repeated);
   g_test_add_func ("/gui/an-album-filters-and-draws-its-photos", test_an_album_filters_and_draws_its_photos);
   g_test_add_func ("/gui/a-project-is-listed-once-and-forgotten-whole",
                    test_a_project_is_listed_once_and_forgotten_whole);

@@ -1,4 +1,4 @@
-"""Drives the real window. A lease on a file that a job reads holds the job there for as long as a test likes."""
+"""Drives the real window. A lease on a file that a job reads holds it there for as long as a test likes."""
 
 import fcntl
 import json
@@ -21,8 +21,8 @@ def setUpModule():
     unittest.enterModuleContext(desktop())
     shared = Path(unittest.enterModuleContext(tempfile.TemporaryDirectory()))
     for folder, count, seed in ("photos", 6, 1), ("other", 3, 2):
-        subprocess.run(["visual-index-scene", shared / folder, "-n", str(count), "--size", "320x240", "--seed",
-                        str(seed), "--no-gps", "--no-time"], check=True, capture_output=True)
+        subprocess.run(["visual-index-scene", shared / folder, "-n", str(count), "--size", "320x240",
+                        "--seed", str(seed), "--no-gps", "--no-time"], check=True, capture_output=True)
     (shared / "other/images").rename(shared / "photos/images/<b>&other")
     (shared / "photos/images/broken.jpg").write_text("no photo")
 
@@ -60,7 +60,7 @@ class Window(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.photos = shared / "photos/images"
         self.gate = Gate(self.folder / "include.txt")
-        os.environ.update(XDG_STATE_HOME=str(self.folder / "state"), XDG_CACHE_HOME=str(self.folder / "cache"))
+        os.environ.update(XDG_STATE_HOME=f"{self.folder}/state", XDG_CACHE_HOME=f"{self.folder}/cache")
 
     def keep(self, process):
         self.addCleanup(process.wait)
@@ -81,8 +81,8 @@ class Window(unittest.TestCase):
         return process
 
     def expected(self, *options):
-        return subprocess.run(["visual-index", "pairs", self.photos, "--project", self.folder / "own", *options],
-                              check=True, capture_output=True).stdout
+        command = ["visual-index", "pairs", self.photos, "--project", self.folder / "own", *options]
+        return subprocess.run(command, check=True, capture_output=True).stdout
 
     def test_start_pause_resume_cancel_retry_and_export(self):
         window = self.open_window(self.photos)
@@ -167,7 +167,7 @@ class Window(unittest.TestCase):
         window.find(re.compile("^9 photos"), "label")
         self.assertEqual((self.folder / "pairs.txt").read_bytes(), self.expected())
 
-        command = self.start_command("pairs", self.photos, "--include", "include.txt", "-k", "2", "-o", "few.txt")
+        command = self.start_command("pairs", self.photos, "--include", "include.txt", "-o", "again.txt")
         window.press("Back")
         window.activate_row(re.compile("^Pairs of images"), below="Unfinished jobs")
         window.press("Pause: Write pairs")
