@@ -172,7 +172,7 @@ draw_labels (const Graph *self, cairo_t *cr, const View *view, const graphene_po
         is_free &= !graphene_rect_intersection (&taken[i], &taken[n_taken], NULL);
       if (!is_free)
         continue;
-      cairo_move_to (cr, round (taken[n_taken].origin.x), round (taken[n_taken].origin.y));
+      cairo_move_to (cr, roundf (taken[n_taken].origin.x), roundf (taken[n_taken].origin.y));
       n_taken++;
       set_colour (cr, view->ink, 1);
       pango_cairo_show_layout (cr, layout);

@@ -66,7 +66,8 @@ choose_pairs (guint count, const Selection *selection, float *usual)
       ranks[pair->first]++;
       ranks[pair->second]++;
     }
-  *usual = holding->len > 0 ? MAX (1, (float) g_array_index (holding, guint32, holding->len / 2)) : 1;
+  guint32 median = holding->len > 0 ? g_array_index (holding, guint32, holding->len / 2) : 1;
+  *usual = (float) MAX (median, 1);
   return chosen;
 }
 

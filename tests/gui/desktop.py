@@ -149,12 +149,22 @@ class Manager:
     def choose_in(self, name, position):
         row = self.find(name, "combo box")
         self.tab_to(row)
-        self.key("Return", *["Down"] * position, "Return")
+        self.key("space")
+        wait_for(lambda: not row.get_state_set().contains(Atspi.StateType.FOCUSED), "the list of choices")
+        self.key(*["Down"] * position, "Return")
+        wait_for(lambda: row.get_state_set().contains(Atspi.StateType.FOCUSED), "the list of choices close")
+
+    def find_focused_entry(self):
+        newest = self.application.get_child_at_index(self.application.get_child_count() - 1)
+        states = Atspi.StateType.FOCUSED, Atspi.StateType.EDITABLE
+        return next((w for w in walk(newest) if all(map(w.get_state_set().contains, states))), None)
 
     def choose_file(self, title, path):
         self.focus(title)
-        self.key("ctrl+l", "ctrl+a")
-        xdotool("type", path)
+        self.key("ctrl+l")
+        # Typed letters would race with the chooser's completion.
+        entry = wait_for(self.find_focused_entry, "the chooser's entry")
+        entry.set_text_contents(str(path))
 
         def accept():
             """Return does nothing until the chooser has looked at the path."""
