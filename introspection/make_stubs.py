@@ -110,7 +110,7 @@ def class_stub(name: str, bases: list[str], members: list[str]) -> str:
 def stubs(namespace: Element, override: ast.Module) -> Iterator[str]:
     overridden = {node.name: node.body for node in override.body if isinstance(node, ast.ClassDef)}
     for kind in children(namespace, "enumeration", "bitfield"):
-        values = [f"{identifier(value).upper()} = {value.get('value')}" for value in kind.iterfind("member")]
+        values = [f"{item.attrib['name'].upper()} = {item.get('value')}" for item in kind.iterfind("member")]
         base = "enum.IntFlag" if kind.tag == "bitfield" else "enum.IntEnum"
         yield class_stub(identifier(kind), [base], [*values, "@property\ndef value_nick(self) -> str: ..."])
     for kind in children(namespace, "class", "interface", "record"):

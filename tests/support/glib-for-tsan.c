@@ -29,6 +29,8 @@
 
 WRAP_LOCK (GMutex, g_mutex_lock, g_mutex_unlock)
 WRAP_LOCK (GRecMutex, g_rec_mutex_lock, g_rec_mutex_unlock)
+WRAP_LOCK (GRWLock, g_rw_lock_writer_lock, g_rw_lock_writer_unlock)
+WRAP_LOCK (GRWLock, g_rw_lock_reader_lock, g_rw_lock_reader_unlock)
 
 EXPORT void
 g_cond_wait (GCond *cond, GMutex *mutex)
