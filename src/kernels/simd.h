@@ -91,12 +91,22 @@ i32_min (VecI32 a, VecI32 b)
 #endif
 }
 
+#if defined(KERNEL_AVX512)
+/* gcc 12 merges the widening into the comparison, and may then spill 16 bits and load 32 or 64 back. */
+INLINE uint32_t
+widen_mask (__mmask16 mask)
+{
+  __asm__("" : "+k"(mask));
+  return mask;
+}
+#endif
+
 /* One bit for each lane in which a > b, the first lane lowest. */
 INLINE uint32_t
 i32_greater_bits (VecI32 a, VecI32 b)
 {
 #if defined(KERNEL_AVX512)
-  return _mm512_cmpgt_epi32_mask ((NativeInts) a, (NativeInts) b);
+  return widen_mask (_mm512_cmpgt_epi32_mask ((NativeInts) a, (NativeInts) b));
 #elif defined(KERNEL_AVX2)
   return (uint32_t) _mm256_movemask_ps ((__m256) (a > b));
 #else
@@ -156,7 +166,7 @@ INLINE uint32_t
 f32_at_least_bits (VecF32 a, VecF32 b)
 {
 #if defined(KERNEL_AVX512)
-  return _mm512_cmp_ps_mask (a, b, _CMP_GE_OQ);
+  return widen_mask (_mm512_cmp_ps_mask (a, b, _CMP_GE_OQ));
 #elif defined(KERNEL_AVX2)
   return (uint32_t) _mm256_movemask_ps ((__m256) (a >= b));
 #else
