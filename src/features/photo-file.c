@@ -91,7 +91,14 @@ photo_file_read (const char *path, Digest *digest, GCancellable *cancellable, GE
 {
   g_autoptr (PhotoFile) file = g_new0 (PhotoFile, 1);
 
-  file->descriptor = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  /* Not blocking, in case it is a pipe. A file server that has the file on lease is asked to let go by each
+   * try, and the kernel ends the lease if it does not. */
+  while ((file->descriptor = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)) < 0 && errno == EWOULDBLOCK)
+    {
+      if (g_cancellable_set_error_if_cancelled (cancellable, error))
+        return NULL;
+      g_usleep (10 * G_TIME_SPAN_MILLISECOND);
+    }
   return load (file, digest, cancellable, error) ? g_steal_pointer (&file) : NULL;
 }
 

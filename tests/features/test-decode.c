@@ -2,6 +2,9 @@
 #include "features/decoding.h"
 #include "features/orientation.h"
 
+#include <fcntl.h>
+#include <signal.h>
+
 static gboolean
 is_loaded (const char *library)
 {
@@ -30,6 +33,30 @@ test_libraries_load_only_when_needed (void)
   g_auto (GreyImage) tiff = decoded (photo_as_tiff (&view, NULL), SIDE, NULL);
   g_assert_true (is_loaded ("libvips"));
   g_assert_false (is_loaded ("decoder-raw"));
+}
+
+static int leased;
+
+static void
+give_up_lease (int signal_number)
+{
+  close (leased);
+}
+
+static void
+test_a_file_on_lease_is_waited_for (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+  const char *path = photo_save (scratch, "shared.jpg", g_bytes_new_static ("bytes", 5));
+  g_autoptr (GError) error = NULL;
+
+  g_assert_no_errno (sigaction (SIGIO, &(struct sigaction){ .sa_handler = give_up_lease }, NULL));
+  g_assert_no_errno (leased = open (path, O_RDONLY));
+  g_assert_no_errno (fcntl (leased, F_SETLEASE, F_WRLCK));
+
+  g_autoptr (PhotoFile) file = photo_file_read (path, NULL, NULL, &error);
+  g_assert_no_error (error);
+  g_assert_cmpuint (g_bytes_get_size (file->bytes), ==, 5);
 }
 
 static void
@@ -268,6 +295,7 @@ main (int argc, char **argv)
   g_test_add_func ("/decode/raw-with-a-mere-thumbnail-is-developed",
                    test_raw_with_a_mere_thumbnail_is_developed);
 #endif
+  g_test_add_func ("/decode/a-file-on-lease-is-waited-for", test_a_file_on_lease_is_waited_for);
   g_test_add_func ("/decode/masks-turn-with-their-photo", test_masks_turn_with_their_photo);
   g_test_add_func ("/decode/thumbnails-are-small-and-upright", test_thumbnails_are_small_and_upright);
   return g_test_run ();
