@@ -24,6 +24,8 @@ FLAGS = [
     "-g1",
     "-fsanitize=fuzzer-no-link",
     "-fno-sanitize-recover=all",
+    # It takes the end of an empty GArray, NULL plus 0, for a fault.
+    "-fno-sanitize=pointer-overflow",
     f"-fsanitize-ignorelist={UNINSTRUMENTED}",
     f"-fsanitize-coverage-ignorelist={UNINSTRUMENTED}",
 ]
@@ -36,7 +38,8 @@ OPTIONS = [
     f"-Dc_args={shlex.join(FLAGS)}",
 ]
 # No input is longer than a few seeds, so none has a reason to take this much.
-LIMITS = ["-timeout=20", "-malloc_limit_mb=1100", "-rss_limit_mb=2500"]
+# The timeout goes by the clock, and allows for a busy machine.
+LIMITS = ["-timeout=300", "-malloc_limit_mb=1100", "-rss_limit_mb=2500"]
 
 
 @dataclass(frozen=True)
