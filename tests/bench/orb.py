@@ -50,10 +50,13 @@ def flann(table: Table, folder: Path) -> None:
 
 def scale(table: Table, folder: Path) -> None:
     project, count = folder / "project", 50000
-    stored = drive("store", extract_rows(folder), project, count)
+    rows = extract_rows(folder)
+    # The second update leaves version 1 segments beside the first one's base.
+    bulk = drive("store", rows, project, count - 1000)
+    stored = drive("store", rows, project, count)
     table.add("Sets indexed under 64 open files", stored["sets"], at_least=count)
-    table.add("Update, with its own compactions, s", stored["update"])
-    table.add("Peak memory of import and update, MB", stored["megabytes"])
+    table.add("Updates, with their own compactions, s", bulk["update"] + stored["update"])
+    table.add("Peak memory of import and update, MB", max(bulk["megabytes"], stored["megabytes"]))
     before = drive("query", project, count, count // 200)
     table.add(f"Median query on {stored['segments']} files, ms", 1000 * statistics.median(before["queries"]))
     table.add("Compaction, s", measure([*FEW_FILES, PROGRAM, "compact", "--project", project]).seconds)
