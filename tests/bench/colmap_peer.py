@@ -14,7 +14,7 @@ from photo_sets import photos_of
 PAIR_ID_BASE = 2147483647
 TREE_WORDS = 32768
 # Fewer features and fewer rounds of adjustment make a run several times cheaper. Both sides use them.
-MAPPER_FEATURES = 3000
+MAPPER_FEATURES = {"seneca": 3000, "south-building": 1000}
 MAPPER_OPTIONS = {
     "extract_colors": 0,
     "ba_local_max_num_iterations": 10,
@@ -66,11 +66,11 @@ def vocabulary_tree(data_set: str) -> Path:
     return tree
 
 
-def keep_largest_features(database: Path) -> None:
+def keep_largest_features(database: Path, count: int) -> None:
     with closing(sqlite3.connect(database)) as connection, connection:
         for table in ("keypoints", "descriptors"):
             last_rows = "rows = :n, data = substr (data, -:n * length (data) / rows)"
-            connection.execute(f"UPDATE {table} SET {last_rows} WHERE rows > :n", {"n": MAPPER_FEATURES})
+            connection.execute(f"UPDATE {table} SET {last_rows} WHERE rows > :n", {"n": count})
 
 
 def match(data_set: str, pairs: Iterable[Pair]) -> Path:
@@ -79,7 +79,7 @@ def match(data_set: str, pairs: Iterable[Pair]) -> Path:
     if not database.exists():
         with making(database) as partial:
             shutil.copy(features(data_set), partial)
-            keep_largest_features(partial)
+            keep_largest_features(partial, MAPPER_FEATURES.get(data_set, 3000))
     listed = cached(data_set, "to-match.txt")
     listed.write_text("".join(f"{a} {b}\n" for a, b in pairs))
     colmap("matches_importer", database_path=database, match_list_path=listed, **{"SiftMatching.use_gpu": 0})
