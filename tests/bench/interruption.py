@@ -55,6 +55,10 @@ def vector_graphs(folder: Path, count: int) -> Iterator[Any]:
 def graphs(job: str, folder: Path, options: argparse.Namespace) -> Iterator[Any]:
     if job == "photos":
         yield photo_graph(scene(options.photos), folder, report=folder / "report.html")
+        for name in ("check", "compact"):
+            upkeep = TaskGraph.Graph()
+            upkeep.add(name, TaskGraph.create_task(f"visual_index.{name}", project=folder / "project"))
+            yield upkeep
     elif job == "full-size":
         yield photo_graph(shared("data/full-size"), folder)
     elif job == "orb":
