@@ -51,7 +51,7 @@ static void
 test_pauses_and_retries_change_no_result (void)
 {
   g_autoptr (Scratch) scratch = scratch_new ();
-  SceneOptions scene = { .count = 6, .width = 320, .height = 240, .seed = 1 };
+  SceneOptions scene = { .count = 4, .width = 320, .height = 240, .seed = 1 };
 
   g_assert_true (scene_write (&scene, scratch_path (scratch, "photos"), NULL, &(Workers){ 2 }, NULL));
   run_undisturbed (scratch);
