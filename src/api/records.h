@@ -87,7 +87,7 @@ typedef struct
  * @damaged: how many files it found damaged
  * @lost: how many photos' features it could not make again
  * @removed: how many files were removed, since nothing needed them
- * @is_in_use: whether such files had to stay, since the project was open elsewhere
+ * @is_in_use: whether such files had to stay, since the project was open elsewhere or is read-only
  *
  * What a check or a compaction found and did.
  */

@@ -62,8 +62,9 @@ list_series (Compaction *self, const Workers *workers, GError **error)
   if (self->project.index == NULL)
     return STEP_DONE;
 
-  Rows rows = catalog_query (self->upkeep.store->catalog, "SELECT DISTINCT series FROM batches WHERE index_id = ?",
-                             SQL_VALUES (SQL_INT (self->project.index->id)));
+  Rows rows =
+      catalog_query (self->upkeep.store->catalog, "SELECT DISTINCT series FROM batches WHERE index_id = ?",
+                     SQL_VALUES (SQL_INT (self->project.index->id)));
 
   while (rows_next (&rows))
     g_ptr_array_add (self->unpruned, g_strdup (rows_string (&rows, 0)));

@@ -33,7 +33,7 @@ run_task (const Command *command, VisualIndexOptions *options, GError **error)
 
   VisualIndexUpkeepReport *report = visual_index_upkeep_task_dup_report (VISUAL_INDEX_UPKEEP_TASK (task));
   if (report->is_in_use)
-    terminal_say ("The project is in use, so the files that it no longer needs stay until a later run.");
+    terminal_say ("The project is in use or read-only, so any files that it no longer needs stay for now.");
   return report;
 }
 

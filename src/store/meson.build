@@ -13,6 +13,7 @@ store_dep = declare_dependency(
     'asset-writer.c',
     'assets.c',
     'batches.c',
+    'catalog-file.c',
     'catalog-vfs.c',
     'catalog.c',
     'extraction.c',

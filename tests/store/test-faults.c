@@ -174,6 +174,16 @@ describe_outcome (Scratch *scratch)
   return g_strconcat (ranking, assets, state, NULL);
 }
 
+/* As a user might. It rolls back what the fault has left half done, and knows nothing of our checksums. */
+static void
+peek_with_plain_sqlite (Scratch *scratch)
+{
+  g_autoptr (Catalog) catalog =
+      catalog_edit_foreign (scratch_path (scratch, "project/catalog.db"), "file", NULL);
+
+  g_assert_true (catalog == NULL || catalog_run_script (catalog, "SELECT * FROM sqlite_schema", NULL));
+}
+
 /* Even trials go on with the same object, and odd ones as a new process would. */
 static void
 try_fault (Scratch *scratch, const Work *work, Faults faults, GHashTable *states, const char *expected)
@@ -190,6 +200,8 @@ try_fault (Scratch *scratch, const Work *work, Faults faults, GHashTable *states
       g_clear_error (&error);
       if (faults.nth % 2 == 1)
         g_clear_object (&project);
+      if (faults.nth % 4 == 1)
+        peek_with_plain_sqlite (scratch);
 
       g_autofree char *state = dump_state (scratch);
       if (!g_hash_table_contains (states, state))

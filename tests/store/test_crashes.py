@@ -7,7 +7,7 @@ from pathlib import Path
 
 from support.disturbed_runs import FILES_PER_STEP, JOBS, PHOTOS_PER_STEP, disturb
 
-CALLS = "write,pwrite64,ftruncate,fsync,fdatasync,link,linkat,rename,renameat,renameat2,mkdir,mkdirat,unlink,unlinkat"
+CALLS = "/^(p?write(64)?|ftruncate|f(data)?sync|(link|rename|mkdir|unlink)(at2?)?)$"
 
 
 def read_trace(path):
@@ -56,9 +56,9 @@ class Crashes(unittest.TestCase):
         catalog, journal = f"{root}/project/catalog.db", f"{root}/project/catalog.db-journal"
         unsynced, named, removed = set(), 0, 0
         for name, paths in calls:
-            if not paths or not (paths[-1].startswith(root) or name == "fsync") or paths[-1].endswith("-sources"):
+            path = paths[-1] if paths else ""
+            if not path.startswith(root) or path.endswith("-sources"):
                 continue
-            path = paths[-1]
             if name == "fsync":
                 unsynced.discard(path)
             elif name in ("write", "ftruncate"):
@@ -74,7 +74,7 @@ class Crashes(unittest.TestCase):
                 unsynced.add(os.path.dirname(path))
                 named += name != "mkdir"
             elif re.search("/[0-9a-f]{64}$", path):
-                self.assertFalse({catalog, journal} & unsynced, "a file is removed before that commit is safe")
+                self.assertFalse({catalog, journal} & unsynced, "a file goes before that commit is safe")
                 removed += 1
         self.assertEqual(unsynced, set())
         return named, removed

@@ -133,8 +133,11 @@ class Trials:
 
     def describe(self) -> dict[str, bytes]:
         """The hash of each file among the assets, and then the pairs with their scores."""
-        files = (path for path in (self.project / "assets").rglob("*") if path.is_file())
-        found = {str(path.relative_to(self.project)): hashlib.sha256(path.read_bytes()).digest() for path in files}
+        found = {
+            str(path.relative_to(self.project)): hashlib.sha256(path.read_bytes()).digest()
+            for path in (self.project / "assets").rglob("*")
+            if path.is_file()
+        }
         return {**found, "pairs": self.run(["pairs", "--format", "json"])}
 
     def compare(self, what: str, tally: Tally) -> None:
@@ -166,7 +169,8 @@ class Trials:
         for _ in range(3):
             writers.append(self.start(self.job.arguments))
             time.sleep(chance.random() * self.seconds / 4)
-        readers = [self.start(["check"]), self.start(["query", "photos/photo-00025.jpg"])] * bool(self.job.earlier)
+        others = [["check"], ["query", "photos/photo-00025.jpg"]] if self.job.earlier else []
+        readers = [self.start(arguments) for arguments in others]
         victim = writers.pop(chance.randrange(3))
         victim.kill()
         victim.communicate()

@@ -5,6 +5,7 @@
 #include "scene/scene.h"
 #include "support/faults.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #define N_PHOTOS 24
@@ -216,11 +217,13 @@ copy_folder (Scratch *scratch, const char *from, const char *to)
 void
 flip_bit (Scratch *scratch, const char *name, gsize bit)
 {
-  gsize size;
-  g_autofree guint8 *data = g_bytes_unref_to_data (scratch_read_bytes (scratch, name), &size);
+  int fd = open (scratch_path (scratch, name), O_RDWR);
+  guint8 byte = 0;
 
-  data[bit / 8 % size] ^= 1 << bit % 8;
-  scratch_write_data (scratch, name, data, size);
+  g_assert_cmpint (pread (fd, &byte, 1, (off_t) (bit / 8)), ==, 1);
+  byte ^= 1 << bit % 8;
+  g_assert_cmpint (pwrite (fd, &byte, 1, (off_t) (bit / 8)), ==, 1);
+  close (fd);
 }
 
 void
