@@ -7,9 +7,6 @@
 
 /* More checks to an order make fewer files; fewer spread a round over more shards. */
 #define CHECKS_PER_ORDER 4096
-/* A merge makes a round itself if it has less than one check for so many sets. That takes about as long as
- * another merge would need to read the project again. */
-#define SETS_PER_CHECK 4
 
 /* A part of a round, and the positions in it that have no stored outcome. */
 typedef struct
@@ -106,7 +103,8 @@ ordered_checks_take (const IndexedProject *project, Check *round, guint count, c
         n_left += slice->n_missing;
     }
 
-  if (handover->is_merge && n_left * SETS_PER_CHECK >= stored_sets_get_ids (project->sets)->len)
+  /* A round with fewer checks than sets is over sooner than another merge has read the project again. */
+  if (handover->is_merge && n_left >= stored_sets_get_ids (project->sets)->len)
     for (guint i = 0; i < slices->len; i++)
       order_slice (handover, &g_array_index (slices, Slice, i), round);
   if (handover->book->orders->len == 0)
