@@ -234,7 +234,8 @@ slurm_list (Slurm *slurm, GError **error)
       SlurmTask task = { g_ascii_strtoull (fields[0], NULL, 10),
                          g_ascii_isdigit (*fields[1]) ? (int) g_ascii_strtoll (fields[1], NULL, 10) : -1 };
       g_strlcpy (task.state, fields[2], sizeof task.state);
-      g_strlcpy (task.reason, fields[3], sizeof task.reason);
+      g_strlcpy (task.reason, g_str_equal (fields[3], "None") ? "just queued" : fields[3],
+                 sizeof task.reason);
       g_array_append_val (tasks, task);
     }
   return tasks;

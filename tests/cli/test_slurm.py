@@ -9,12 +9,13 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from support.doc_snippets import run_page
 from support.slurm_cluster import obstacle, running_cluster, wait_until
 
 # Neither a shell nor Slurm may make anything of these.
 PHOTOS = "-photos $(touch broken) 'of\" `touch broken` \\;\n"
 PROJECT = "pro ject %j $HOME '\" *"
-OUTPUT = "pairs $0 %A.txt"
+EXCLUDED = "never $0 %A.txt"
 
 
 def read_tree(folder):
@@ -48,13 +49,12 @@ class ClusterCase(unittest.TestCase):
 
 
 class OtherSchedulers(ClusterCase):
-    def test_merges_and_shards_in_turn_give_the_pairs_of_one_machine(self):
-        run = ("--format=json", "--project=turns", "--", PHOTOS)
-        while self.command("merge", *run)[0] != "0\n":
-            shards = [self.start("shard", "--project=turns", f"--shard={i}", "--shards=3") for i in range(3)]
-            for shard in shards:
-                self.finish(shard)
-        self.assertEqual(self.command("pairs", *run)[0], self.command("pairs", run[0], "--project=one", *run[2:])[0])
+    def test_the_manuals_loops_give_the_pairs_of_one_machine(self):
+        (self.folder / "photos").symlink_to(PHOTOS)
+        self.assertEqual(run_page("cluster.md", self.folder), 2)
+        expected = self.command("pairs", "photos", "--project=one")[0]
+        for name in ("pairs.txt", "python-pairs.txt"):
+            self.assertEqual((self.folder / name).read_text(), expected)
 
     def test_merge_and_shard_are_tasks(self):
         shard = {"kind": "visual_index.shard", "after": ["merge"]}
@@ -116,9 +116,9 @@ class Slurm(ClusterCase):
             yield process, array
 
     def test_a_rerun_repeats_only_what_a_killed_shard_left_and_gives_the_bytes_of_one_machine(self):
-        run = ("-k", "5", "--format=json", "--", PHOTOS)
-        self.command("pairs", "--project=one", "--output=one.json", *run)
-        run = (f"--output={OUTPUT}", *run)
+        (self.folder / EXCLUDED).write_text("photo-00001.jpg photo-00002.jpg\n")
+        run = ("-k", "3", "--no-priors", "--format=json", f"--exclude={EXCLUDED}", "--", PHOTOS)
+        expected = self.command("pairs", "--project=one", *run)[0]
         with self.held_run(PROJECT, *run) as (process, array):
             self.cluster.call("scancel", "--signal=KILL", "--full", f"{array}_1")
             err = self.finish(process, 1)[1]
@@ -126,18 +126,14 @@ class Slurm(ClusterCase):
         self.assertIn("1 shard failed", err)
         self.assertTrue(self.cluster.is_idle())
 
-        err = self.command("pairs", "--slurm", "--shards=2", f"--project={PROJECT}", *run)[1]
+        out, err = self.command("pairs", "--slurm", "--shards=2", f"--project={PROJECT}", *run)
         for line in ("Extracting features: 1 order in 1 shard", "Indexing: ", "Searching: ", "Checking pairs: "):
             self.assertIn(line, err)
         self.assertIn("200 photos (0 extracted)", err)
-        self.assertEqual((self.folder / OUTPUT).read_bytes(), (self.folder / "one.json").read_bytes())
+        self.assertEqual(out, expected)
         self.assertTrue(read_tree(self.folder / PROJECT / "assets") == read_tree(self.folder / "one" / "assets"))
         self.assertEqual(sorted(os.listdir(self.folder / PROJECT)), sorted(os.listdir(self.folder / "one")))
         self.assertEqual(list(self.folder.rglob("broken")), [])
-
-        # Without a file, the list comes back from the last job.
-        out = self.command("pairs", "--slurm", f"--project={PROJECT}", *run[1:])[0]
-        self.assertEqual(out, (self.folder / "one.json").read_text())
 
     def test_ctrl_c_cancels_the_jobs_which_had_the_users_options(self):
         options = ("--sbatch=-p other --comment='a b'", "--sbatch=--time=7", "--sbatch-merge=-t 9", "--threads=2")

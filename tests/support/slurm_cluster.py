@@ -35,7 +35,7 @@ SelectTypeParameters=CR_CPU
 SchedulerType=sched/builtin
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
 SlurmdParameters=config_overrides
-KillWait=2
+KillWait=1
 NodeName=n1 NodeHostname={host} NodeAddr={address} CPUs=4
 PartitionName=usual Nodes=n1 Default=YES
 PartitionName=other Nodes=n1
