@@ -121,7 +121,7 @@ class Slurm(ClusterCase):
         expected = self.command("pairs", "--project=one", *run)[0]
         with self.held_run(PROJECT, *run) as (process, array):
             self.cluster.call("scancel", "--signal=KILL", "--full", f"{array}_1")
-            err = self.finish(process, 1)[1]
+        err = self.finish(process, 1)[1]
         self.assertIn(f"Shard 1 of job {array} ended as", err)
         self.assertIn("1 shard failed", err)
         self.assertTrue(self.cluster.is_idle())
@@ -145,7 +145,7 @@ class Slurm(ClusterCase):
 
             process.send_signal(signal.SIGINT)
             self.assertIn("Stopped", self.finish(process, 130)[1])
-            wait_until(self.cluster.is_idle, "the jobs to end")
+        wait_until(self.cluster.is_idle, "the jobs to end")
         states = self.cluster.call("squeue", "--noheader", "--states=all", "--array", "--format=%i %T")
         self.assertIn(f"{array}_1 CANCELLED\n", states)
         self.assertIn(f"{array + 1} CANCELLED\n", states)
@@ -160,7 +160,7 @@ class Slurm(ClusterCase):
             self.assertEqual(self.cluster.next_job(), array + 3)
             rerun.terminate()
             self.finish(rerun, 130)
-            wait_until(self.cluster.is_idle, "the jobs to end")
+        wait_until(self.cluster.is_idle, "the jobs to end")
 
     def test_a_refusal_and_a_failed_job_are_explained(self):
         err = self.command("pairs", "--slurm", "--sbatch=-p absent", "--project=no", "--", PHOTOS, status=1)[1]
