@@ -34,7 +34,8 @@ class ClusterCase(unittest.TestCase):
 
     def start(self, *arguments):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        process = subprocess.Popen(["visual-index", *arguments], cwd=self.folder, env=self.environment, **pipes)
+        words = ["visual-index", *arguments]
+        process = subprocess.Popen(words, cwd=self.folder, env=self.environment, **pipes)
         self.addCleanup(process.communicate)
         self.addCleanup(process.kill)
         return process
@@ -57,12 +58,12 @@ class OtherSchedulers(ClusterCase):
             self.assertEqual((self.folder / name).read_text(), expected)
 
     def test_merge_and_shard_are_tasks(self):
-        shard = {"kind": "visual_index.shard", "after": ["merge"]}
-        tasks = [
-            {"id": "merge", "kind": "visual_index.merge", "options": {"inputs": [PHOTOS], "project": "tasks"}},
-            *({**shard, "id": f"s{i}", "options": {"project": "tasks", "shard": i, "shards": 2}} for i in (0, 1)),
-        ]
-        (self.folder / "pipeline.json").write_text(json.dumps({"tasks": tasks}))
+        tasks = [{"id": "merge", "kind": "visual_index.merge", "options": {"inputs": [PHOTOS]}}]
+        for i in 0, 1:
+            options = {"shard": i, "shards": 2}
+            tasks.append({"id": str(i), "kind": "visual_index.shard", "after": ["merge"], "options": options})
+        pipeline = {"defaults": {"project": "tasks"}, "tasks": tasks}
+        (self.folder / "pipeline.json").write_text(json.dumps(pipeline))
         self.command("run", "pipeline.json")
         self.assertIn("Indexing: 1 order", self.command("merge", "--project=tasks", "--", PHOTOS)[1])
 
@@ -89,7 +90,8 @@ class Slurm(ClusterCase):
         if obstacle() is not None:
             return
         super().setUpClass()
-        cls.cluster = cls.enterClassContext(running_cluster(Path(cls.enterClassContext(tempfile.TemporaryDirectory()))))
+        home = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        cls.cluster = cls.enterClassContext(running_cluster(home))
         cls.environment = {**cls.cluster.environment, "XDG_STATE_HOME": str(cls.folder / "state")}
 
     def setUp(self):
@@ -97,7 +99,7 @@ class Slurm(ClusterCase):
             self.skipTest(obstacle())
 
     def results(self, project):
-        return {path.name: path.stat().st_mtime_ns for path in (self.folder / project / "shards").glob("?" * 64)}
+        return list((self.folder / project / "shards").glob("?" * 64))
 
     @contextlib.contextmanager
     def held_run(self, project, *arguments):
@@ -127,17 +129,19 @@ class Slurm(ClusterCase):
         self.assertTrue(self.cluster.is_idle())
 
         out, err = self.command("pairs", "--slurm", "--shards=2", f"--project={PROJECT}", *run)
-        for line in ("Extracting features: 1 order in 1 shard", "Indexing: ", "Searching: ", "Checking pairs: "):
-            self.assertIn(line, err)
+        self.assertIn("Extracting features: 1 order in 1 shard", err)
+        for phase in "Indexing", "Searching", "Checking pairs":
+            self.assertIn(f"\n{phase}: 1 order", err)
         self.assertIn("200 photos (0 extracted)", err)
         self.assertEqual(out, expected)
-        self.assertTrue(read_tree(self.folder / PROJECT / "assets") == read_tree(self.folder / "one" / "assets"))
-        self.assertEqual(sorted(os.listdir(self.folder / PROJECT)), sorted(os.listdir(self.folder / "one")))
+        ours, theirs = self.folder / PROJECT, self.folder / "one"
+        self.assertTrue(read_tree(ours / "assets") == read_tree(theirs / "assets"))
+        self.assertEqual(sorted(os.listdir(ours)), sorted(os.listdir(theirs)))
         self.assertEqual(list(self.folder.rglob("broken")), [])
 
     def test_ctrl_c_cancels_the_jobs_which_had_the_users_options(self):
-        options = ("--sbatch=-p other --comment='a b'", "--sbatch=--time=7", "--sbatch-merge=-t 9", "--threads=2")
-        with self.held_run("stopped", *options, "--", PHOTOS) as (process, array):
+        options = ("--sbatch=-p other --comment='a b'", "--sbatch=--time=7", "--sbatch-merge=-t 9")
+        with self.held_run("stopped", *options, "--threads=2", "--", PHOTOS) as (process, array):
             queue = self.cluster.call("squeue", "--noheader", "--array", "--format=%i %P %k %l %C %E")
             self.assertIn(f"{array}_1 other a b 7:00 2 ", queue)
             self.assertIn(f"{array + 1} other a b 9:00 2 afterok:{array}", queue)
@@ -163,8 +167,12 @@ class Slurm(ClusterCase):
         wait_until(self.cluster.is_idle, "the jobs to end")
 
     def test_a_refusal_and_a_failed_job_are_explained(self):
-        err = self.command("pairs", "--slurm", "--sbatch=-p absent", "--project=no", "--", PHOTOS, status=1)[1]
-        self.assertIn("nvalid partition", err)
-        self.assertIn("backslash", self.command("pairs", "--slurm", "--project=a\\b", "--", PHOTOS, status=1)[1])
         (self.folder / "empty").mkdir()
-        self.assertIn("There are no photos", self.command("pairs", "--slurm", "--project=no", "empty", status=1)[1])
+        for option, message in [
+            ("--sbatch=-p absent", "nvalid partition"),
+            ("--project=a\\b", "backslash"),
+            ("--fresh", "There are no photos"),
+        ]:
+            with self.subTest(option):
+                err = self.command("pairs", "--slurm", "--project=no", option, "empty", status=1)[1]
+                self.assertIn(message, err)

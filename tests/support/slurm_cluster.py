@@ -108,13 +108,14 @@ def running_cluster(folder: Path) -> Iterator[Cluster]:
     cluster = Cluster(folder)
     host = socket.gethostname().split(".")[0]
     address, user = own_address(), pwd.getpwuid(os.getuid()).pw_name
-    settings = CONFIGURATION.format(host=host, address=address, ports=free_ports(address), user=user, folder=folder)
+    ports = free_ports(address)
+    settings = CONFIGURATION.format(host=host, address=address, ports=ports, user=user, folder=folder)
     (folder / "slurm.conf").write_text(settings)
     (folder / "munge.key").touch(0o600)
     (folder / "munge.key").write_bytes(os.urandom(128))
     munge = [f"--{name}-file={folder}/munge.{name}" for name in ("key", "pid", "seed")]
 
-    with daemon(cluster, folder, "munged", "--foreground", "--force", f"--socket={folder}/munge.socket", *munge):
+    with daemon(cluster, folder, "munged", "-F", "--force", f"--socket={folder}/munge.socket", *munge):
         wait_until((folder / "munge.socket").exists, "munged")
         with daemon(cluster, folder, "slurmctld", "-D"), daemon(cluster, folder, "slurmd", "-D", "-N", "n1"):
             try:

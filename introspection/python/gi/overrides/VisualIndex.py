@@ -236,7 +236,9 @@ class Project(_typelib.Project):
     def check(self, cancellable: Gio.Cancellable | None = None) -> bool:
         return TaskGraph.call_interruptibly(super().check, cancellable=cancellable)
 
-    def merge(self, cancellable: Gio.Cancellable | None = None, *, progress: Progress | None = None) -> Orders:
+    def merge(
+        self, cancellable: Gio.Cancellable | None = None, *, progress: Progress | None = None
+    ) -> Orders:
         """As run(), until it comes to work for shards."""
         cancellable = cancellable or Gio.Cancellable()
         with self._reporting(progress, cancellable):
@@ -258,7 +260,9 @@ class Orders(_typelib.Orders):
     def run_shard(
         self, shard: int, n_shards: int, threads: int = 0, cancellable: Gio.Cancellable | None = None
     ) -> bool:
-        return TaskGraph.call_interruptibly(super().run_shard, shard, n_shards, threads, cancellable=cancellable)
+        return TaskGraph.call_interruptibly(
+            super().run_shard, shard, n_shards, threads, cancellable=cancellable
+        )
 
 
 @override
