@@ -98,6 +98,8 @@ test_target (gconstpointer data)
 int
 main (int argc, char **argv)
 {
+  /* A plugin would load the shared libtaskgraph beside the copy in this program. */
+  g_unsetenv ("TASK_GRAPH_PLUGIN_PATH");
   scratch_prefer_memory ();
   g_test_init (&argc, &argv, NULL);
   for (guint i = 0; fuzz_target_at (i) != NULL; i++)
