@@ -59,7 +59,11 @@ if has_orb
   # Debian has OpenCV's pkg-config file only in the package of all its fifty libraries; three are enough.
   opencv_include = dependency('opencv4', required: false).get_variable('includedir', default_value: '/usr/include/opencv4')
   opencv_args = ['-isystem', opencv_include]
-  has_orb = cxx.has_header('opencv2/features2d.hpp', args: opencv_args, required: get_option('orb'))
+  # Not has_header(), whose answer Meson would keep after OpenCV has been installed.
+  opencv_header = opencv_include / 'opencv2/features2d.hpp'
+  has_orb = get_option('orb').require(import('fs').is_file(opencv_header),
+    error_message: opencv_header + ' is missing',
+  ).allowed()
 endif
 if has_orb
   uninstalled_targets += shared_module('orb-opencv', 'orb-opencv.cpp',
