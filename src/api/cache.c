@@ -5,6 +5,7 @@
 #include "api/options-private.h"
 #include "api/sources.h"
 #include "base/fail.h"
+#include "base/system-error.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

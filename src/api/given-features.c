@@ -1,6 +1,7 @@
 #include "api/given-features-private.h"
 #include "base/bytes.h"
 #include "base/fail.h"
+#include "features/foreign.h"
 #include "features/sift.h"
 
 #include <math.h>
@@ -44,19 +45,6 @@ check_finite (GBytes *floats, gsize columns, const char *what, GError **error)
       return FAIL (error, INVALID_ARGUMENT, "Row %zu of the %s holds a NaN or an infinity", i / columns,
                    what);
   return TRUE;
-}
-
-static void
-quantize_row (const guint8 *floats, guint dimension, guint8 *out)
-{
-  double squares = 0;
-
-  for (gsize i = 0; i < dimension; i++)
-    squares += (double) load_f32 (floats + 4 * i) * load_f32 (floats + 4 * i);
-
-  double scale = squares > 0 ? STEPS_PER_RMS * sqrt (dimension / squares) : 0;
-  for (gsize i = 0; i < dimension; i++)
-    out[i] = (guint8) CLAMP (128.5 + scale * load_f32 (floats + 4 * i), 0, 255);
 }
 
 static gboolean
@@ -111,7 +99,7 @@ convert_descriptors (VisualIndexDescriptors kind, guint dimension, GBytes *descr
                                      dimension, MIN (*rows, is_bits ? FEATURE_SET_MAX_COUNT : SIFT_FEATURES));
   if (kind == VISUAL_INDEX_DESCRIPTORS_FLOATS)
     for (gsize i = 0; i < set->count; i++)
-      quantize_row (data + i * row_size, dimension, set->descriptors + i * dimension);
+      bytes_from_floats (data + i * row_size, dimension, STEPS_PER_RMS, set->descriptors + i * dimension);
   else if (set->count > 0)
     memcpy (set->descriptors, data, set->count * row_size);
   return set;

@@ -3,11 +3,11 @@
 #include "api/options-private.h"
 #include "api/photo-input.h"
 #include "base/fail.h"
+#include "base/system-error.h"
 #include "formats/colmap-database.h"
 #include "formats/global-vectors.h"
 #include "formats/lardon3d.h"
 #include "formats/photo-list.h"
-#include "store/file-ops.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

@@ -18,8 +18,8 @@ api_headers = files(
 )
 
 api_sources = files(
-  'cache.c',
   'async-call.c',
+  'cache.c',
   'export-history.c',
   'export-matches.c',
   'export-report.c',
@@ -28,6 +28,7 @@ api_sources = files(
   'given-input.c',
   'inputs.c',
   'option-specs.c',
+  'option-text.c',
   'options.c',
   'orders.c',
   'output.c',
@@ -36,6 +37,7 @@ api_sources = files(
   'project-editing.c',
   'project-merge.c',
   'project-progress.c',
+  'project-run.c',
   'project-stages.c',
   'project-status.c',
   'project-upkeep.c',

@@ -1,5 +1,6 @@
 #include "api/output.h"
 
+#include "base/system-error.h"
 #include "store/file-ops.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-/* The signal by which a caller follows a project's run. */
+/* How a caller follows a project's run: by asking, by a function, or by a signal. */
 #include "api/project-private.h"
 
 /* More often than the eye can follow would only cost a script time. */
@@ -11,6 +11,59 @@ typedef struct
 } Announcement;
 
 static guint progress_signal;
+
+void
+project_set_progress (const Progress *progress, gpointer project)
+{
+  VisualIndexProject *self = project;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->progress_mutex);
+
+  self->progress = *progress;
+  if (self->progress_func != NULL)
+    self->progress_func (progress->phase, progress->done, progress->total, self->progress_data);
+}
+
+/**
+ * visual_index_project_watch_progress: (skip)
+ * @self: a project
+ * @func: (nullable): called after each step, and within those that can tell, on any of the step's threads. It
+ *   must not use the project
+ * @data: what @func is given
+ *
+ * Sets the one function that hears of progress as it is made.
+ */
+void
+visual_index_project_watch_progress (VisualIndexProject *self, VisualIndexProgressFunc func, gpointer data)
+{
+  g_return_if_fail (VISUAL_INDEX_IS_PROJECT (self));
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->progress_mutex);
+  self->progress_func = func;
+  self->progress_data = data;
+}
+
+/**
+ * visual_index_project_get_progress:
+ * @self: a project
+ * @done: (out) (optional): how much of the phase is done
+ * @total: (out) (optional): how much there is, as far as is known
+ *
+ * Tells where the work stands. It does not wait for a step that another thread is taking.
+ *
+ * Returns: the phase, such as "Extracting features"
+ */
+const char *
+visual_index_project_get_progress (VisualIndexProject *self, guint64 *done, guint64 *total)
+{
+  g_return_val_if_fail (VISUAL_INDEX_IS_PROJECT (self), NULL);
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->progress_mutex);
+  if (done != NULL)
+    *done = self->progress.done;
+  if (total != NULL)
+    *total = self->progress.total;
+  return self->progress.phase;
+}
 
 void
 project_declare_progress_signal (void)

@@ -1,6 +1,7 @@
 /* A result's pairs: all of them, one photo's, and the matches of one. */
 #include "api/result-private.h"
 #include "base/bytes.h"
+#include "base/compare.h"
 #include "base/fail.h"
 #include "pairs/checking.h"
 
@@ -115,7 +116,7 @@ compare_best_first (gconstpointer a, gconstpointer b)
 {
   double first = (*(VisualIndexPair *const *) a)->score, second = (*(VisualIndexPair *const *) b)->score;
 
-  return (first < second) - (first > second);
+  return COMPARE (second, first);
 }
 
 /**

@@ -1,4 +1,5 @@
 /* Each vector option's name, type, range, default and help, declared once. */
+#include "api/option-text.h"
 #include "api/options-private.h"
 #include "api/vector-private.h"
 #include "base/digest.h"

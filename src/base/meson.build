@@ -10,6 +10,7 @@ base_dep = declare_dependency(
     'parallel.c',
     'reader.c',
     'sort.c',
+    'system-error.c',
     include_directories: src_include,
     dependencies: base_deps,
   ),

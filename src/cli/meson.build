@@ -1,6 +1,7 @@
 # The program itself is made in the top folder, so that it is build/visual-index.
 cli_sources = files(
   'cache.c',
+  'command-flags.c',
   'command.c',
   'interrupt.c',
   'main.c',

@@ -1,5 +1,6 @@
 #include "features/foreign.h"
 
+#include "base/bytes.h"
 #include "base/top-k.h"
 
 #include <math.h>
@@ -51,6 +52,26 @@ root_sift_from_floats (const float *values, guint dimension, gboolean is_rooted,
       double rounded = (is_rooted ? values[i] : sqrtf (values[i])) * gain + 0.5;
 
       out[i] = (guint8) MIN (rounded, G_MAXUINT8);
+    }
+  return TRUE;
+}
+
+gboolean
+bytes_from_floats (const guint8 *floats, guint dimension, double steps_per_rms, guint8 *out)
+{
+  double squares = 0;
+
+  for (gsize i = 0; i < dimension; i++)
+    squares += (double) load_f32 (floats + 4 * i) * load_f32 (floats + 4 * i);
+  if (!isfinite (squares))
+    return FALSE;
+
+  double gain = squares > 0 ? steps_per_rms * sqrt (dimension / squares) : 0;
+  for (gsize i = 0; i < dimension; i++)
+    {
+      double value = 128.5 + gain * load_f32 (floats + 4 * i);
+
+      out[i] = (guint8) CLAMP (value, 0, G_MAXUINT8);
     }
   return TRUE;
 }

@@ -15,5 +15,9 @@ Keypoint keypoint_from_pixels (const FeatureSet *set, float pixel, float x, floa
  * FALSE if a value is negative or not finite. */
 gboolean root_sift_from_floats (const float *values, guint dimension, gboolean is_rooted, guint8 *out);
 
+/* Any other descriptor of unaligned floats, as bytes around 128. Its length is dropped, and one gain for all
+ * keeps their distances in proportion. FALSE if a value is not finite. */
+gboolean bytes_from_floats (const guint8 *floats, guint dimension, double steps_per_rms, guint8 *out);
+
 /* A new set with the `count` features of largest scale, largest first. Fine scales crowd out stable ones. */
 FeatureSet *feature_set_keep_largest (const FeatureSet *set, guint count);

@@ -1,5 +1,6 @@
 #include "features/orb.h"
 
+#include "base/compare.h"
 #include "features/foreign.h"
 #include "features/module.h"
 #include "features/orb-detector.h"
@@ -39,8 +40,6 @@ orb_describe_settings (GError **error)
   return detector != NULL ? g_strdup_printf ("orb %d, OpenCV %s", ORB_VERSION, detector->library_version ())
                           : NULL;
 }
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* Coarse levels first, since their bits best survive noise and a change of view; then strong corners. The
  * place settles ties, because OpenCV's own order depends on its C++ library. */

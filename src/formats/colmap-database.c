@@ -56,8 +56,8 @@ colmap_is_database (const char *path)
   return whole && memcmp (start, SQLITE_MAGIC, sizeof start) == 0;
 }
 
-gboolean
-colmap_has_column (Catalog *database, const char *table, const char *column)
+static gboolean
+has_column (Catalog *database, const char *table, const char *column)
 {
   gint64 found;
 
@@ -230,10 +230,10 @@ find_usual_kind (ColmapInput *self, const char *path, GError **error)
 static const char *
 choose_positions_query (Catalog *database)
 {
-  if (colmap_has_column (database, "pose_priors", "corr_data_id"))
+  if (has_column (database, "pose_priors", "corr_data_id"))
     return "SELECT corr_data_id, position, NULL, NULL FROM pose_priors"
            " WHERE corr_sensor_type = 0 AND coordinate_system = 0 ORDER BY 1";
-  if (colmap_has_column (database, "pose_priors", "image_id"))
+  if (has_column (database, "pose_priors", "image_id"))
     return "SELECT image_id, position, NULL, NULL FROM pose_priors WHERE coordinate_system = 0 ORDER BY 1";
   return NULL;
 }
@@ -269,13 +269,13 @@ read_database (ColmapInput *self, const char *path, const char *image_folder, GC
 
   if (snapshot == NULL)
     return FALSE;
-  self->has_types = colmap_has_column (self->database, "descriptors", "type");
+  self->has_types = has_column (self->database, "descriptors", "type");
   if (!find_usual_kind (self, path, error) || !list_images (self, image_folder, cancellable, error))
     return FALSE;
 
   /* A file of version 3.9 that a later one has opened keeps its positions, and gains an empty table. */
   const char *query = choose_positions_query (self->database);
-  return (!colmap_has_column (self->database, "images", "prior_tx")
+  return (!has_column (self->database, "images", "prior_tx")
           || read_positions (self, "SELECT image_id, NULL, prior_tx, prior_ty FROM images ORDER BY 1", error))
          && (query == NULL || read_positions (self, query, error));
 }

@@ -12,5 +12,3 @@ gboolean colmap_is_database (const char *path);
 /* `image_folder`, which may be NULL, gives the photos paths, for thumbnails. */
 Input *colmap_database_open (const char *path, const char *image_folder, GCancellable *cancellable,
                              GError **error);
-
-gboolean colmap_has_column (Catalog *database, const char *table, const char *column);

@@ -81,27 +81,6 @@ degrees_of (const float *v, gint64 columns)
   return (float) (radians * 180 / G_PI);
 }
 
-/* A shift and one gain for all unit vectors keep their distances in proportion. */
-static gboolean
-floats_to_bytes (const guint8 *floats, guint dimension, guint8 *out)
-{
-  double squares = 0;
-
-  for (gsize i = 0; i < dimension; i++)
-    squares += (double) load_f32 (floats + 4 * i) * load_f32 (floats + 4 * i);
-  if (!isfinite (squares))
-    return FALSE;
-
-  double gain = squares > 0 ? 128.0 / BYTE_RANGE_SIGMAS * sqrt (dimension / squares) : 0;
-  for (gsize i = 0; i < dimension; i++)
-    {
-      double value = 128.5 + gain * load_f32 (floats + 4 * i);
-
-      out[i] = (guint8) CLAMP (value, 0, G_MAXUINT8);
-    }
-  return TRUE;
-}
-
 /* COLMAP does not keep a blob's polarity, but in the four middle cells a dark one's gradients point outwards.
  * This errs for faint blobs, mostly alike in two photos, and knowing it halves the cost of matching. */
 static gboolean
@@ -161,7 +140,8 @@ colmap_features_convert (const ColmapFeatures *features, gint64 usual_columns, G
           features->type == COLMAP_SIFT && dimension == SIFT_DIMENSION && looks_dark (descriptor);
       if (features->type == COLMAP_SIFT)
         memcpy (set->descriptors + i * dimension, descriptor, dimension);
-      else if (!floats_to_bytes (descriptor, dimension, set->descriptors + i * dimension))
+      else if (!bytes_from_floats (descriptor, dimension, 128.0 / BYTE_RANGE_SIGMAS,
+                                   set->descriptors + i * dimension))
         return FAIL_NULL (error, BAD_INPUT, "Its descriptor %u holds a value that is not a number",
                           largest[i].id);
     }

@@ -1,6 +1,7 @@
 #include "formats/colmap-matcher.h"
 
 #include "base/fail.h"
+#include "base/system-error.h"
 #include "formats/colmap-database.h"
 #include "formats/colmap-program.h"
 
@@ -107,11 +108,7 @@ claim_folder (ColmapMatcher *matcher, const char *folder, GError **error)
   int lock = g_mkdir_with_parents (folder, 0777) == 0 ? open (folder, O_RDONLY | O_CLOEXEC) : -1;
 
   if (lock < 0)
-    {
-      g_set_error (error, G_IO_ERROR, g_io_error_from_errno (errno), "Cannot make %s: %s", shown,
-                   g_strerror (errno));
-      return FALSE;
-    }
+    return fail_with_errno (error, "make", folder);
   if (flock (lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
     {
       close (lock);

@@ -1,3 +1,4 @@
+#include "base/compare.h"
 #include "base/fail.h"
 #include "formats/faiss.h"
 
@@ -294,7 +295,7 @@ compare_entries (gconstpointer a, gconstpointer b)
 {
   const Entry *x = a, *y = b;
 
-  return (x->id > y->id) - (x->id < y->id);
+  return COMPARE (x->id, y->id);
 }
 
 static gboolean

@@ -1,6 +1,9 @@
 #include "formats/folder.h"
 
+#include "base/compare.h"
+#include "base/system-error.h"
 #include "features/photo-format.h"
+#include "formats/file-kind.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -12,14 +15,6 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DIR, closedir)
 
-typedef enum
-{
-  KIND_OTHER,
-  KIND_PHOTO,
-  KIND_VIDEO,
-  KIND_UNTOLD, /* by the name */
-} Kind;
-
 typedef struct
 {
   const char *root;
@@ -29,18 +24,6 @@ typedef struct
   GQueue folders;      /* names still to be read */
   GPtrArray *links;    /* to folders; followed last, so that a folder keeps its own name if it has one here */
 } Walk;
-
-/* Pictures in formats that are not read are here too, so that they are reported rather than passed over. */
-static const char *const photo_extensions[] = {
-  "jpg", "jpeg", "png", "tif", "tiff", "heic", "heif", "hif", "avif", "webp", "jpe", "jfif", "mpo", "insp",
-  "gif", "ppm",  "pgm", "pbm", "pnm",  "dng",  "cr2",  "cr3", "crw",  "nef",  "nrw", "arw",  "sr2", "srf",
-  "raf", "orf",  "rw2", "rwl", "pef",  "srw",  "3fr",  "fff", "iiq",  "erf",  "mrw", "mos",  "mef", "kdc",
-  "dcr", "gpr",  "x3f", "bmp", "jxl",  "jp2",  "j2k",  "exr", "hdr",  "tga",  "psd", NULL,
-};
-
-static const char *const video_extensions[] = {
-  "mp4", "mov", "m4v", "avi", "mkv", "webm", "mts", "m2ts", "mpg", "mpeg", "wmv", "3gp", "insv", "mxf", NULL,
-};
 
 /* Where systems keep thumbnails, resource forks and deleted files. */
 static const char *const system_folders[] = {
@@ -53,38 +36,6 @@ base_name (const char *name)
   const char *slash = strrchr (name, '/');
 
   return slash == NULL ? name : slash + 1;
-}
-
-static Kind
-kind_by_name (const char *base)
-{
-  const char *dot = strrchr (base, '.');
-
-  if (dot == NULL)
-    return KIND_UNTOLD;
-
-  g_autofree char *extension = g_strchomp (g_ascii_strdown (dot + 1, -1));
-  if (g_strv_contains (photo_extensions, extension))
-    return KIND_PHOTO;
-  if (g_strv_contains (video_extensions, extension))
-    return KIND_VIDEO;
-  /* As in "frame.0001", or a name that is a time in seconds. */
-  return extension[strspn (extension, "0123456789")] == '\0' ? KIND_UNTOLD : KIND_OTHER;
-}
-
-static Kind
-kind_by_content (int folder, const char *base)
-{
-  guint8 head[PHOTO_FORMAT_HEAD_SIZE];
-  int file = openat (folder, base, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-
-  if (file < 0)
-    return KIND_OTHER;
-
-  gssize size = read (file, head, sizeof head);
-  const PhotoFormat *format = photo_format_of (head, MAX (size, 0));
-  close (file);
-  return format == NULL ? KIND_OTHER : format->decoder == DECODER_VIDEO ? KIND_VIDEO : KIND_PHOTO;
 }
 
 static FileStamp
@@ -103,7 +54,7 @@ stamp_of (const struct stat *status)
 
 /* `failure` is the errno of the stat() that should have given `status`, or 0. */
 static FolderEntry
-entry_for (char *name, Kind kind, const struct stat *status, int failure)
+entry_for (char *name, FileKind kind, const struct stat *status, int failure)
 {
   FolderEntry entry = { .name = name };
 
@@ -131,7 +82,7 @@ static void
 consider (Walk *walk, int folder, const char *prefix, const struct dirent *child)
 {
   const char *base = child->d_name;
-  Kind kind = kind_by_name (base);
+  FileKind kind = kind_by_name (base);
 
   if (base[0] == '.' || (kind == KIND_OTHER && child->d_type == DT_REG)
       || g_strv_contains (system_folders, base))
@@ -226,13 +177,6 @@ leads_back (const Walk *walk, const char *link)
   return holds (real_target, real_parent) || holds (real_target, real_root);
 }
 
-/* For anything that starts with a pointer to its name. */
-static int
-compare_names (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(char *const *) a, *(char *const *) b);
-}
-
 static void
 read_subfolders (Walk *walk)
 {
@@ -242,7 +186,7 @@ read_subfolders (Walk *walk)
       g_autoptr (GPtrArray) links = g_steal_pointer (&walk->links);
 
       walk->links = g_ptr_array_new_with_free_func (g_free);
-      g_ptr_array_sort (links, compare_names);
+      g_ptr_array_sort (links, compare_strings);
       for (guint i = 0; i < links->len; i++)
         if (!leads_back (walk, links->pdata[i]))
           {
@@ -326,29 +270,19 @@ find_mask (FolderEntry *entry, const char *folder, const char *masks)
 }
 
 static gboolean
-fail_to_read (const char *what, const char *path, int failure, GError **error)
-{
-  g_autofree char *shown = g_filename_display_name (path);
-
-  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (failure), "Cannot read the %s %s: %s", what, shown,
-               g_strerror (failure));
-  return FALSE;
-}
-
-static gboolean
 walk_tree (Walk *walk, const char *masks, GError **error)
 {
-  int failure = read_folder (walk, "");
   struct stat status;
 
-  if (failure != 0)
-    return fail_to_read ("folder", walk->root, failure, error);
+  errno = read_folder (walk, "");
+  if (errno != 0)
+    return fail_with_errno (error, "read the folder", walk->root);
   if (masks != NULL)
     {
       g_autoptr (DIR) folder = opendir (masks);
 
       if (folder == NULL || fstat (dirfd (folder), &status) != 0)
-        return fail_to_read ("folder of masks", masks, errno, error);
+        return fail_with_errno (error, "read the folder of masks", masks);
       mark_visited (walk, &status);
     }
   read_subfolders (walk);
@@ -372,7 +306,7 @@ folder_list (const char *folder, const char *masks, GCancellable *cancellable, G
   if (!walked)
     return NULL;
 
-  g_array_sort (entries, compare_names);
+  g_array_sort (entries, compare_strings);
   if (drop_masks (entries) > 0 || masks != NULL)
     for (guint i = 0; i < entries->len && !g_cancellable_is_cancelled (cancellable); i++)
       find_mask (&g_array_index (entries, FolderEntry, i), folder, masks);

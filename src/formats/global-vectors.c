@@ -1,11 +1,11 @@
 #include "formats/global-vectors.h"
 
 #include "base/fail.h"
+#include "base/system-error.h"
 #include "features/hdf5-reader.h"
 #include "features/module.h"
 #include "formats/text-file.h"
 #include "formats/vector-file.h"
-#include "store/file-ops.h"
 
 #include <sys/stat.h>
 

@@ -8,6 +8,7 @@ formats_sources = files(
   'colmap-program.c',
   'faiss-read.c',
   'faiss-write.c',
+  'file-kind.c',
   'folder.c',
   'global-vectors.c',
   'hloc.c',

@@ -1,7 +1,7 @@
 #include "formats/vector-file.h"
 
 #include "base/fail.h"
-#include "store/file-ops.h"
+#include "base/system-error.h"
 
 #include <errno.h>
 #include <float.h>

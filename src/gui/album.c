@@ -1,5 +1,6 @@
 #include "gui/album.h"
 
+#include "base/compare.h"
 #include "base/wording.h"
 
 #include <math.h>
@@ -250,7 +251,7 @@ album_get_shown (Album *self)
 static int
 compare_photos (const void *a, const void *b)
 {
-  return (*(const guint32 *) a > *(const guint32 *) b) - (*(const guint32 *) a < *(const guint32 *) b);
+  return COMPARE (*(const guint32 *) a, *(const guint32 *) b);
 }
 
 guint

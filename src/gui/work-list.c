@@ -1,5 +1,7 @@
 #include "gui/work-list.h"
 
+#include "base/compare.h"
+
 #include <glib/gstdio.h>
 
 /* A timer, unlike a file monitor, also works on a network's disks. */
@@ -31,7 +33,7 @@ compare_newest_first (gconstpointer a, gconstpointer b)
 {
   gint64 first = work_get_time (*(Work *const *) a), second = work_get_time (*(Work *const *) b);
 
-  return (first < second) - (first > second);
+  return COMPARE (second, first);
 }
 
 static gboolean

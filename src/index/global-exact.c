@@ -5,8 +5,10 @@
  * feature set's id, its vector scaled to unit length, and the checksum of both. */
 #include "index/global-exact.h"
 
+#include "base/compare.h"
 #include "base/digest.h"
 #include "base/fail.h"
+#include "store/ids.h"
 #include "vectors/exact-search.h"
 
 #include <math.h>
@@ -163,14 +165,6 @@ read_head (Reader *segment, guint *dim, guint *count, GError **error)
          || fail_damaged (error);
 }
 
-static int
-compare_ids (const void *a, const void *b)
-{
-  guint32 x = *(const guint32 *) a, y = *(const guint32 *) b;
-
-  return (x > y) - (x < y);
-}
-
 /* A first call without a record tells the dimension, and as its position the number of members. */
 typedef gboolean (*RecordFunc) (const guint8 *record, guint dim, gsize position, gpointer data,
                                 GError **error);
@@ -200,7 +194,7 @@ for_each_member (const SegmentList *list, GCancellable *cancellable, RecordFunc 
           if (!is_sealed (record, size))
             return fail_damaged (error);
 
-          const guint32 *live = bsearch (record, list->live, list->n_live, sizeof *live, compare_ids);
+          const guint32 *live = bsearch (record, list->live, list->n_live, sizeof *live, ids_compare);
           if (live == NULL || seen[live - list->live])
             continue;
           seen[live - list->live] = TRUE;
@@ -323,7 +317,7 @@ compare_candidates (gconstpointer a, gconstpointer b, gpointer data)
 
   guint64 first = options->tie_order (x->id, options->data),
           second = options->tie_order (y->id, options->data);
-  return (first > second) - (first < second);
+  return COMPARE (first, second);
 }
 
 /* Searches deeper than the top k, so that a tie across its end shows, and deeper still for the queries with

@@ -17,7 +17,7 @@ index_dep = declare_dependency(
     'ordered-segments.c',
     'sift-ivfpq-votes.c',
     'sift-ivfpq.c',
-    'sketch.c',
+    'sketcher.c',
     'snapshot.c',
     'training.c',
     'update.c',

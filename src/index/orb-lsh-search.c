@@ -1,4 +1,5 @@
 /* Queries of orb-lsh. The newest segments are merged into memory; the others are read a page at a time. */
+#include "base/compare.h"
 #include "index/orb-lsh-segment.h"
 
 #include "base/fail.h"
@@ -268,7 +269,7 @@ compare_tied (gconstpointer a, gconstpointer b)
 
   if (first->tie_order != second->tie_order)
     return first->tie_order < second->tie_order ? -1 : 1;
-  return (first->id > second->id) - (first->id < second->id);
+  return COMPARE (first->id, second->id);
 }
 
 /* The touched members by rising evidence. Those with evidence e end at `ends[e]`. */

@@ -44,7 +44,7 @@ read_header (const LshModel *model, Reader *reader, LshHeader *header, GError **
          || FAIL (error, CORRUPT, "An orb-lsh segment has a damaged header, or belongs to another index");
 }
 
-LshSegment *
+static LshSegment *
 lsh_segment_open (const LshModel *model, Reader *reader, const SegmentList *list, GError **error)
 {
   g_autoptr (LshSegment) segment = g_new0 (LshSegment, 1);

@@ -52,11 +52,9 @@ struct LshSegment
   guint64 fences_checksum;
 };
 
-/* `list` says which members are live, and must outlive the segment. */
-LshSegment *lsh_segment_open (const LshModel *model, Reader *reader, const SegmentList *list, GError **error);
 void lsh_segment_free (LshSegment *segment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LshSegment, lsh_segment_free)
-/* All the segments of `list`. */
+/* All the segments of `list`, which says which members are live and must outlive them. */
 GPtrArray *lsh_segments_open (const LshModel *model, const SegmentList *list, GError **error);
 
 /* Decodes `count` pages in one read. `buffer` has room for them. */

@@ -2,7 +2,7 @@
 
 #include "index/list-segment.h"
 #include "index/method.h"
-#include "index/sketch.h"
+#include "index/sketcher.h"
 #include "vectors/codebooks.h"
 
 /* How many of a set's first features are indexed and vote. The rest serve the geometric check alone. */

@@ -1,5 +1,6 @@
 #include "pairs/layout.h"
 
+#include "base/compare.h"
 #include "base/random.h"
 #include "kernels/portable-math.h"
 #include "pairs/skeleton.h"
@@ -50,12 +51,6 @@ photo_has_position (const PhotoInfo *photo)
 {
   return fabs (photo->latitude) <= 90 && fabs (photo->longitude) <= 360
          && (photo->latitude != 0 || photo->longitude != 0);
-}
-
-static int
-compare_doubles (const void *a, const void *b)
-{
-  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
 }
 
 static double

@@ -1,7 +1,7 @@
 /* A feature set laid out for matching. */
 #pragma once
 
-#include "index/sketch.h"
+#include "index/sketcher.h"
 
 /* A grid over the square of a photo's longer side; a set bit is a cell whose features are not matched. */
 #define FRAME_CELLS 32

@@ -1,5 +1,6 @@
 #include "pairs/priors.h"
 
+#include "base/compare.h"
 #include "base/top-k.h"
 #include "kernels/portable-math.h"
 
@@ -27,18 +28,12 @@ typedef struct
 } Entry;
 
 static int
-compare_numbers (double a, double b)
-{
-  return (a > b) - (a < b);
-}
-
-static int
 compare_base_names (const void *a, const void *b)
 {
   const Entry *x = a, *y = b;
   int order = strverscmp (x->base_name, y->base_name);
 
-  return order != 0 ? order : compare_numbers (x->photo, y->photo);
+  return order != 0 ? order : COMPARE (x->photo, y->photo);
 }
 
 static int
@@ -46,7 +41,7 @@ compare_folder_names (const void *a, const void *b)
 {
   const Entry *x = a, *y = b;
 
-  return x->info->scan_set != y->info->scan_set ? compare_numbers (x->info->scan_set, y->info->scan_set)
+  return x->info->scan_set != y->info->scan_set ? COMPARE (x->info->scan_set, y->info->scan_set)
                                                 : strverscmp (x->folder_name, y->folder_name);
 }
 
@@ -55,7 +50,7 @@ compare_keys (const void *a, const void *b)
 {
   const Entry *x = a, *y = b;
 
-  return x->key != y->key ? compare_numbers (x->key, y->key) : compare_base_names (a, b);
+  return x->key != y->key ? COMPARE (x->key, y->key) : compare_base_names (a, b);
 }
 
 static int
@@ -63,7 +58,7 @@ compare_capture (const void *a, const void *b)
 {
   const Entry *x = a, *y = b;
 
-  return x->folder != y->folder ? compare_numbers (x->folder, y->folder) : compare_keys (a, b);
+  return x->folder != y->folder ? COMPARE (x->folder, y->folder) : compare_keys (a, b);
 }
 
 static void
@@ -111,12 +106,6 @@ propose_rig (Entry *entries, guint count, GCompareFunc order,
     for (guint j = i + 1; j < count && j <= i + RIG_PARTNERS && together (&entries[i], &entries[j]); j++)
       if (entries[i].folder != entries[j].folder)
         propose (pairs, &entries[i], &entries[j]);
-}
-
-static int
-compare_doubles (const void *a, const void *b)
-{
-  return compare_numbers (*(const double *) a, *(const double *) b);
 }
 
 /* The median, and the width of the middle half. A few wild positions change neither. */

@@ -1,5 +1,7 @@
 #include "scene/truth.h"
 
+#include "base/compare.h"
+
 #include <math.h>
 
 #define SAMPLES_ACROSS 16
@@ -73,7 +75,7 @@ compare_eastings (gconstpointer a, gconstpointer b)
 {
   const Aim *p = a, *q = b;
 
-  return p->x != q->x ? (p->x > q->x) - (p->x < q->x) : (p->photo > q->photo) - (p->photo < q->photo);
+  return p->x != q->x ? COMPARE (p->x, q->x) : COMPARE (p->photo, q->photo);
 }
 
 static int

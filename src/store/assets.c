@@ -224,9 +224,8 @@ read_expecting (Assets *assets, const Asset *asset, guint64 offset, gsize size, 
   return FALSE;
 }
 
-gboolean
-assets_read_part (Assets *assets, const Asset *asset, guint64 offset, gsize size, gpointer out,
-                  GError **error)
+static gboolean
+read_part (Assets *assets, const Asset *asset, guint64 offset, gsize size, gpointer out, GError **error)
 {
   return read_expecting (assets, asset, offset, size, size, out, error);
 }
@@ -254,7 +253,7 @@ assets_read (Assets *assets, const Asset *asset, GError **error)
     return NULL;
 
   g_autofree guint8 *data = g_malloc (asset->size);
-  if (!assets_read_part (assets, asset, 0, asset->size, data, error)
+  if (!read_part (assets, asset, 0, asset->size, data, error)
       || !check_digest (assets, asset, digest_of (data, asset->size), error))
     return NULL;
   return g_bytes_new_take (g_steal_pointer (&data), asset->size);
@@ -273,7 +272,7 @@ assets_verify (Assets *assets, const Asset *asset, GCancellable *cancellable, GE
       gsize size = MIN (VERIFY_CHUNK, asset->size - offset);
 
       if (g_cancellable_set_error_if_cancelled (cancellable, error)
-          || !assets_read_part (assets, asset, offset, size, chunk, error))
+          || !read_part (assets, asset, offset, size, chunk, error))
         return FALSE;
       hasher_add (hasher, chunk, size);
     }
@@ -285,7 +284,7 @@ read_from_asset (Reader *reader, guint64 offset, gsize size, gpointer out, GErro
 {
   AssetReader *self = (AssetReader *) reader;
 
-  return assets_read_part (self->assets, &self->asset, offset, size, out, error);
+  return read_part (self->assets, &self->asset, offset, size, out, error);
 }
 
 static void

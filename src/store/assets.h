@@ -48,10 +48,7 @@ gboolean assets_were_published (const char *project);
 GBytes *assets_read (Assets *assets, const Asset *asset, GError **error);
 /* Checks the file against its hash, in bounded memory. */
 gboolean assets_verify (Assets *assets, const Asset *asset, GCancellable *cancellable, GError **error);
-/* A part, which the caller must check. */
-gboolean assets_read_part (Assets *assets, const Asset *asset, guint64 offset, gsize size, gpointer out,
-                           GError **error);
-/* Reads parts. It holds no open file, and must not outlive `assets`. */
+/* Reads parts, which the caller must check. It holds no open file, and must not outlive `assets`. */
 Reader *assets_open_reader (Assets *assets, const Asset *asset);
 /* Sets the error for a file that is damaged in the way that `how` says, and is FALSE. */
 gboolean assets_fail_damaged (Assets *assets, const Asset *asset, const char *how, GError **error);

@@ -29,8 +29,5 @@ struct FileOps
 
 FileOps *file_ops_default (void);
 
-/* Sets "Cannot VERB PATH: cause" from errno, and is FALSE. */
-gboolean fail_with_errno (GError **error, const char *verb, const char *path);
-
 /* Makes the folder and its missing parents. `durable` is cleared if one of them could not be synced. */
 gboolean file_ops_make_folders (FileOps *ops, const char *path, gboolean *durable, GError **error);

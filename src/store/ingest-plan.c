@@ -1,6 +1,7 @@
 #include "store/ingest-plan.h"
 
 #include "base/bytes.h"
+#include "base/compare.h"
 #include "base/fail.h"
 
 static int
@@ -118,7 +119,7 @@ compare_set_ids (gconstpointer a, gconstpointer b)
   guint32 first = ((const Pending *) a)->item.photo->set_id,
           second = ((const Pending *) b)->item.photo->set_id;
 
-  return (first > second) - (first < second);
+  return COMPARE (first, second);
 }
 
 static void

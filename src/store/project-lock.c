@@ -1,6 +1,6 @@
 #include "store/project-lock.h"
 
-#include "store/file-ops.h"
+#include "base/system-error.h"
 
 #include <errno.h>
 #include <fcntl.h>

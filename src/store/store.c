@@ -1,6 +1,7 @@
 #include "store/store.h"
 
 #include "base/fail.h"
+#include "base/system-error.h"
 #include "store/ids.h"
 
 #include <errno.h>

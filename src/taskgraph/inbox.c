@@ -1,5 +1,6 @@
 #include "taskgraph/inbox.h"
 
+#include "base/system-error.h"
 #include "taskgraph/enum-types.h"
 #include "taskgraph/job-file.h"
 #include "taskgraph/refuse.h"
@@ -22,7 +23,7 @@ inbox_own (const char *folder, const char *id, GError **error)
 
       if (inbox < 0)
         {
-          refuse_with_errno (error, "create", path);
+          fail_with_errno (error, "create", path);
           return -1;
         }
       /* A file system that has no locks still gets a journal. */
@@ -34,7 +35,7 @@ inbox_own (const char *folder, const char *id, GError **error)
         }
       if (fstat (inbox, &facts) != 0 || (facts.st_size > 0 && ftruncate (inbox, 0) != 0))
         {
-          refuse_with_errno (error, "empty", path);
+          fail_with_errno (error, "empty", path);
           close (inbox);
           return -1;
         }
@@ -68,7 +69,7 @@ inbox_post (const char *folder, const char *id, TaskGraphAction action, const ch
                                            task_id != NULL ? task_id : "");
   int inbox = open (path, O_WRONLY | O_APPEND | O_CLOEXEC);
   gboolean posted = (inbox >= 0 && write (inbox, line, strlen (line)) == (gssize) strlen (line))
-                    || refuse_with_errno (error, "write", path);
+                    || fail_with_errno (error, "write", path);
 
   if (inbox >= 0)
     close (inbox);
@@ -116,7 +117,7 @@ inbox_delete_job (const char *folder, const char *id, GError **error)
   if (inbox < 0)
     return FALSE;
 
-  gboolean deleted = unlink (job) == 0 || errno == ENOENT || refuse_with_errno (error, "delete", job);
+  gboolean deleted = unlink (job) == 0 || errno == ENOENT || fail_with_errno (error, "delete", job);
   unlink (path);
   close (inbox);
   return deleted;

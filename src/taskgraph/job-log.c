@@ -1,6 +1,8 @@
 #include "taskgraph/job-log.h"
 
+#include "base/compare.h"
 #include "base/digest.h"
+#include "base/system-error.h"
 #include "taskgraph/inbox.h"
 #include "taskgraph/job-file.h"
 #include "taskgraph/monitor.h"
@@ -89,7 +91,7 @@ compare_newest_first (gconstpointer a, gconstpointer b)
 {
   const Dated *first = a, *second = b;
 
-  return (first->nanoseconds < second->nanoseconds) - (first->nanoseconds > second->nanoseconds);
+  return COMPARE (second->nanoseconds, first->nanoseconds);
 }
 
 GPtrArray *
@@ -200,7 +202,7 @@ append (JobLog *log, const GByteArray *records, GError **error)
       gssize written = write (log->file, records->data + done, records->len - done);
 
       if (written < 0 && errno != EINTR)
-        return refuse_with_errno (error, "write", log->path);
+        return fail_with_errno (error, "write", log->path);
       done += (gsize) MAX (written, 0);
     }
   log->size += records->len;
@@ -212,7 +214,7 @@ open_for_appending (JobLog *log, GError **error)
 {
   close_descriptor (&log->file);
   log->file = open (log->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-  return log->file >= 0 || refuse_with_errno (error, "create", log->path);
+  return log->file >= 0 || fail_with_errno (error, "create", log->path);
 }
 
 static GByteArray *
@@ -252,7 +254,7 @@ job_log_open (JobLog *log, GError **error)
   g_autoptr (GError) unread = NULL;
 
   if (g_mkdir_with_parents (log->folder, 0700) != 0)
-    return refuse_with_errno (error, "create", log->folder);
+    return fail_with_errno (error, "create", log->folder);
   if (!own_job (log, error))
     return FALSE;
 

@@ -1,22 +1,10 @@
 #include "taskgraph/refuse.h"
 
-#include <errno.h>
 #include <string.h>
 
 #define MAX_NAME_LENGTH 64
 
 G_DEFINE_QUARK (task_graph_error_quark, task_graph_error)
-
-gboolean
-refuse_with_errno (GError **error, const char *verb, const char *path)
-{
-  int code = errno;
-  g_autofree char *shown = g_filename_display_name (path);
-
-  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (code), "Cannot %s %s: %s", verb, shown,
-               g_strerror (code));
-  return FALSE;
-}
 
 gboolean
 check_name (const char *what, const char *name, GError **error)

@@ -10,9 +10,6 @@
 #define REFUSE_NULL(error, code, ...)                                                                        \
   (g_set_error ((error), TASK_GRAPH_ERROR, TASK_GRAPH_ERROR_##code, __VA_ARGS__), NULL)
 
-/* Sets a G_IO_ERROR from errno, "Cannot VERB PATH: REASON", and is FALSE. */
-gboolean refuse_with_errno (GError **error, const char *verb, const char *path);
-
 /* Checks the name of a kind or the id of a task; `what` says which. */
 gboolean check_name (const char *what, const char *name, GError **error);
 

@@ -1,3 +1,4 @@
+#include "base/compare.h"
 #include "taskgraph/monitor.h"
 #include "taskgraph/options.h"
 #include "taskgraph/refuse.h"
@@ -131,12 +132,6 @@ load_module (const char *folder, const char *name, GError **error)
   return TRUE;
 }
 
-static int
-compare_names (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(const char *const *) a, *(const char *const *) b);
-}
-
 /**
  * task_graph_registry_load_directory:
  * @self: the registry
@@ -160,7 +155,7 @@ task_graph_registry_load_directory (TaskGraphRegistry *self, const char *path, G
   for (const char *name; folder != NULL && (name = g_dir_read_name (folder)) != NULL;)
     if (g_str_has_prefix (name, "lib") && g_str_has_suffix (name, ".so"))
       g_ptr_array_add (names, g_strdup (name));
-  g_ptr_array_sort (names, compare_names);
+  g_ptr_array_sort (names, compare_strings);
   for (guint i = 0; i < names->len; i++)
     loaded = load_module (path, names->pdata[i], loaded ? error : NULL) && loaded;
   return loaded;
@@ -230,7 +225,7 @@ task_graph_registry_list_kinds (TaskGraphRegistry *self)
        link = link->next)
     if (kind_of_type (g_io_extension_get_type (link->data)) != NULL)
       g_ptr_array_add (names, g_strdup (g_io_extension_get_name (link->data)));
-  g_ptr_array_sort (names, compare_names);
+  g_ptr_array_sort (names, compare_strings);
   g_ptr_array_add (names, NULL);
   return (char **) g_ptr_array_free (names, FALSE);
 }

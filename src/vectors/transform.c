@@ -119,7 +119,7 @@ transform_write (const Transform *self, GOutputStream *out, GCancellable *cancel
   return sealed_finish (&writer, error);
 }
 
-Transform *
+static Transform *
 transform_parse (GBytes *opened, GError **error)
 {
   Cursor cursor = sealed_content (opened);

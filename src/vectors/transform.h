@@ -34,5 +34,3 @@ void transform_normalize (const Transform *transform, float *row, double factors
 gboolean transform_write (const Transform *transform, GOutputStream *out, GCancellable *cancellable,
                           GError **error);
 Transform *transform_read (GBytes *file, GError **error);
-/* The same for a file without its checksums. */
-Transform *transform_parse (GBytes *opened, GError **error);

@@ -1,5 +1,6 @@
 #include "vectors/vectors.h"
 
+#include "base/compare.h"
 #include "base/fail.h"
 #include "kernels/floats.h"
 
@@ -54,14 +55,6 @@ vectors_costs (Vectors rows, Metric metric, const float *query, const guint32 *p
 
   (metric == METRIC_L2 ? kernels->squared_distances : kernels->negated_dots) (query, rows.values, rows.dim,
                                                                               picks, n_picks, costs);
-}
-
-static int
-compare_floats (const void *a, const void *b)
-{
-  float x = *(const float *) a, y = *(const float *) b;
-
-  return (x > y) - (x < y);
 }
 
 void

@@ -1,6 +1,7 @@
 /* With the real COLMAP, on a small generated survey. */
 #include "base/bytes.h"
 #include "scene/scene.h"
+#include "support/lines.h"
 #include "support/run.h"
 
 #include <glib/gstdio.h>
@@ -58,16 +59,6 @@ static guint
 count (Scratch *scratch, const char *database, const char *sql)
 {
   return g_ascii_strtoull (ask (scratch, database, sql), NULL, 10);
-}
-
-static guint
-count_lines (const char *text)
-{
-  guint lines = 0;
-
-  for (; *text != '\0'; text++)
-    lines += *text == '\n';
-  return lines;
 }
 
 static guint

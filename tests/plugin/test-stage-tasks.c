@@ -1,4 +1,5 @@
 #include "scene/scene.h"
+#include "support/lines.h"
 #include "support/scratch.h"
 #include "taskgraph/taskgraph.h"
 
@@ -34,16 +35,6 @@ add_ranking (TaskGraphGraph *graph, Scratch *scratch, const char *name, const ch
   add_task (graph, name, "pairs", after, options);
   add_task (graph, export_id, "export", name,
             g_variant_new_parsed ("{'output': <%s>, 'format': <'ranked'>}", scratch_path (scratch, name)));
-}
-
-static guint
-count_lines (const char *text)
-{
-  guint count = 0;
-
-  for (; *text != '\0'; text++)
-    count += *text == '\n';
-  return count;
 }
 
 static void

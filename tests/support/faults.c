@@ -1,5 +1,7 @@
 #include "support/faults.h"
 
+#include "base/system-error.h"
+
 #include <errno.h>
 #include <sqlite3.h>
 

@@ -1,6 +1,7 @@
 #include "support/projects.h"
 
 #include "api/project-private.h"
+#include "base/compare.h"
 #include "base/random.h"
 #include "scene/scene.h"
 #include "support/faults.h"
@@ -158,19 +159,13 @@ add_files (Scratch *scratch, const char *name, GPtrArray *files)
     }
 }
 
-static int
-compare_names (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(char *const *) a, *(char *const *) b);
-}
-
 GStrv
 list_files (Scratch *scratch, const char *folder)
 {
   GPtrArray *files = g_ptr_array_new ();
 
   add_files (scratch, folder, files);
-  g_ptr_array_sort (files, compare_names);
+  g_ptr_array_sort (files, compare_strings);
   g_ptr_array_add (files, NULL);
   return (GStrv) g_ptr_array_free (files, FALSE);
 }

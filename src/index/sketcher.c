@@ -1,4 +1,4 @@
-#include "index/sketch.h"
+#include "index/sketcher.h"
 
 #include "base/fail.h"
 #include "vectors/pca.h"
