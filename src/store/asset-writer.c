@@ -1,7 +1,5 @@
 #include "store/asset-writer.h"
 
-#include "base/error.h"
-
 #include <fcntl.h>
 #include <gio/gfiledescriptorbased.h>
 

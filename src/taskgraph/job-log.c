@@ -6,7 +6,6 @@
 #include "taskgraph/inbox.h"
 #include "taskgraph/job-file.h"
 #include "taskgraph/monitor.h"
-#include "taskgraph/refuse.h"
 #include "taskgraph/run.h"
 
 #include <errno.h>

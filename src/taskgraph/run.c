@@ -2,7 +2,6 @@
 #include "taskgraph/run.h"
 
 #include "taskgraph/monitor.h"
-#include "taskgraph/refuse.h"
 
 /* More often than the eye can follow would only cost the host time. */
 #define PROGRESS_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)

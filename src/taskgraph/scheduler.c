@@ -1,6 +1,5 @@
 #include "taskgraph/scheduler.h"
 
-#include "taskgraph/monitor.h"
 #include "taskgraph/run.h"
 
 /**
