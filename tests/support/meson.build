@@ -1,6 +1,10 @@
+# Definitions that take the place of a library's under a sanitizer.
+stand_ins = {'thread': 'glib-for-tsan', 'address,undefined': 'json-for-lsan'}
+stand_in = stand_ins.get(get_option('b_sanitize'), '')
+
 support_dep = declare_dependency(
-  link_whole: get_option('b_sanitize') != 'thread' ? [] : static_library('glib-for-tsan', 'glib-for-tsan.c',
-    dependencies: gio_dep,
+  link_whole: stand_in == '' ? [] : static_library(stand_in, stand_in + '.c',
+    dependencies: [gio_dep, dependency('json-glib-1.0').partial_dependency(compile_args: true)],
   ),
   link_with: static_library('support',
     'run.c',
