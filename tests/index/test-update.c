@@ -331,15 +331,16 @@ test_an_update_ends_with_few_large_segments_where_each_costs (void)
   g_assert_cmpuint (choose_for (&method, (const guint[]){ 600, 50, 1, 0 }, FALSE), ==, 3);
 }
 
+/* An update would compare it for ever with the number that it was read as. */
 static void
-test_a_damaged_revision_does_not_stall_updates (void)
+test_a_revision_can_only_be_a_number (void)
 {
   g_autoptr (Scratch) scratch = scratch_new ();
   g_autoptr (Writer) writer = writer_new (scratch, TRUE);
+  gint64 revision = update (writer, 0, 4)->revision;
 
-  update (writer, 0, 4);
-  g_assert_true (catalog_run (writer->store->catalog, "UPDATE indexes SET revision = x'01'", NULL, NULL));
-  g_assert_cmpint (update (writer, 0, 5)->revision, ==, 1);
+  g_assert_false (catalog_run (writer->store->catalog, "UPDATE indexes SET revision = x'01'", NULL, NULL));
+  g_assert_cmpint (update (writer, 0, 5)->revision, ==, revision + 1);
 }
 
 static void
@@ -366,7 +367,7 @@ main (int argc, char **argv)
   g_test_add_func ("/update/racing-writers-store-what-one-does", test_racing_writers_store_what_one_does);
   g_test_add_func ("/update/ends-with-few-large-segments-where-each-costs",
                    test_an_update_ends_with_few_large_segments_where_each_costs);
-  g_test_add_func ("/update/damaged-revision-does-not-stall", test_a_damaged_revision_does_not_stall_updates);
+  g_test_add_func ("/update/damaged-revision-does-not-stall", test_a_revision_can_only_be_a_number);
   g_test_add_func ("/update/lost-race-changes-nothing", test_lost_race_changes_nothing);
   g_test_add_func ("/update/small-updates-spare-large-segments", test_small_updates_spare_large_segments);
   return g_test_run ();
