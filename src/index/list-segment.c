@@ -151,7 +151,7 @@ read_directory (ListSegment *segment, const guint32 *live, guint n_live, GError 
   for (guint i = 0; i < segment->n_members; i++)
     segment->live_position[i] = ids_find (live, n_live, take_u32 (&cursor));
 
-  segment->spans = g_new (Span, segment->n_spans);
+  segment->spans = g_new (Span, (gsize) segment->n_spans + 1);
   for (Span *span = segment->spans; span < segment->spans + segment->n_spans;
        span++, cursor.next += DIRECTORY_ROW_SIZE)
     {

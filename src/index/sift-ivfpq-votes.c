@@ -26,8 +26,12 @@
 /* A query that spreads gives one in this many of its places to peaks. */
 #define PEAK_SHARE 5
 /* For all threads together. Larger groups share the cost of reading a large index. */
-#define GROUPS_BUDGET ((gsize) 384 << 20)
+#define GROUPS_BUDGET ((gsize) 640 << 20)
 #define LEAST_GROUP 48
+/* A list's features lie all over a group's memory, and are fetched this many ahead. */
+#define LOOK_AHEAD 8
+/* The threads that share one query. More would spend their time starting. */
+#define MOST_PARTS 8
 
 /* The number of votes in the low bits, and their weight above. */
 typedef guint64 Tally;
@@ -40,6 +44,7 @@ typedef struct
   const QueryOptions *options;
   GCancellable *cancellable;
   guint group_size;
+  guint n_parts; /* above 1 where there are more threads than queries */
   GPtrArray *results;
 } Job;
 
@@ -50,7 +55,8 @@ typedef struct
   gint8 (*sketches)[SKETCH_SIZE];
   float *reaches;  /* halves of squared distances */
   guint32 *probes; /* PROBES lists for each; NOT_LIVE for none */
-  Tally *tallies;  /* for each query and live member */
+  Tally *tallies;  /* for each part, query and live member */
+  gsize n_tallies; /* in a part */
 } Group;
 
 /* One list, ready to be multiplied. */
@@ -66,10 +72,10 @@ typedef struct
 static void
 group_clear (Group *group)
 {
-  g_free (group->sketches);
+  g_aligned_free (group->sketches);
   g_free (group->reaches);
   g_free (group->probes);
-  g_free (group->tallies);
+  g_aligned_free (group->tallies);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Group, group_clear)
@@ -113,7 +119,7 @@ sort_by_list (const Group *group, gsize n_features, guint n_lists, guint32 *ends
       ends[list] = total - ends[list];
     }
 
-  guint32 *features = g_new (guint32, total + 1);
+  guint32 *features = g_new0 (guint32, total + HIT_ROWS + LOOK_AHEAD);
   for (gsize i = 0; i < n_features * PROBES; i++)
     if (group->probes[i] != NOT_LIVE)
       features[ends[group->probes[i]]++] = i / PROBES;
@@ -205,8 +211,8 @@ join (const Group *group, guint n_live, const guint32 *features, gsize count, De
             floors[r] =
                 kernels->raise (group->sketches[features[first + r]], decoded->centroid, &residuals[r])
                 - (gint32) group->reaches[features[first + r]];
-          if (first + r + HIT_ROWS < count)
-            __builtin_prefetch (group->sketches[features[first + r + HIT_ROWS]]);
+          __builtin_prefetch (group->sketches[features[first + r + LOOK_AHEAD]]);
+          __builtin_prefetch (&group->reaches[features[first + r + LOOK_AHEAD]]);
         }
       kernels->find_hits (rows, floors, decoded->panels, decoded->n_panels, hits, counts);
       for (gsize r = 0; r < n_rows; r++)
@@ -216,28 +222,57 @@ join (const Group *group, guint n_live, const guint32 *features, gsize count, De
     }
 }
 
-static gboolean
-vote (const Job *job, const Group *group, gsize n_queries, GError **error)
+/* A group's features by the lists that they probe. Threads may each take a part of the lists. */
+typedef struct
 {
-  const Searcher *searcher = job->searcher;
-  guint n_lists = searcher->model->codebooks->coarse->n_lists;
-  g_autofree guint32 *ends = g_new0 (guint32, n_lists);
-  g_autofree guint32 *features = sort_by_list (group, n_queries * VOTING_FEATURES, n_lists, ends);
-  g_autoptr (ListScan) scan = list_scan_new (searcher->segments, ends[n_lists - 1] > n_lists / 2);
-  g_autoptr (Aligned) memory = g_aligned_alloc (1, sizeof (Decoded), 64);
+  const Job *job;
+  const Group *group;
+  const guint32 *features;
+  const guint32 *ends;
+} Ballot;
 
-  for (guint32 list = 0, start = 0; list < n_lists; start = ends[list++])
+static gboolean
+vote_in_part (gsize part, guint worker, gpointer data, GError **error)
+{
+  const Ballot *ballot = data;
+  const Job *job = ballot->job;
+  gsize n_lists = job->searcher->model->codebooks->coarse->n_lists;
+  g_autoptr (ListScan) scan =
+      list_scan_new (job->searcher->segments, ballot->ends[n_lists - 1] > n_lists / 2);
+  g_autoptr (Aligned) memory = g_aligned_alloc (1, sizeof (Decoded), 64);
+  Group group = *ballot->group;
+
+  group.tallies += part * group.n_tallies;
+  for (guint32 list = n_lists * part / job->n_parts; list < n_lists * (part + 1) / job->n_parts; list++)
     {
-      if (start == ends[list])
+      guint32 start = list > 0 ? ballot->ends[list - 1] : 0;
+      gsize count;
+
+      if (start == ballot->ends[list])
         continue;
 
-      gsize count;
       const ListEntry *entries = list_scan_read (scan, list, &count, error);
       if (entries == NULL || g_cancellable_set_error_if_cancelled (job->cancellable, error))
         return FALSE;
-      decode (searcher, list, entries, count, memory);
-      join (group, searcher->n_live, features + start, ends[list] - start, memory);
+      decode (job->searcher, list, entries, count, memory);
+      join (&group, job->searcher->n_live, ballot->features + start, ballot->ends[list] - start, memory);
     }
+  return TRUE;
+}
+
+static gboolean
+vote (const Job *job, const Group *group, gsize n_queries, GError **error)
+{
+  guint n_lists = job->searcher->model->codebooks->coarse->n_lists;
+  g_autofree guint32 *ends = g_new0 (guint32, n_lists);
+  g_autofree guint32 *features = sort_by_list (group, n_queries * VOTING_FEATURES, n_lists, ends);
+
+  if (!parallel_for (&(Workers){ job->n_parts }, job->n_parts, vote_in_part,
+                     &(Ballot){ job, group, features, ends }, error))
+    return FALSE;
+  for (gsize part = 1; part < job->n_parts; part++)
+    for (gsize i = 0; i < group->n_tallies; i++)
+      group->tallies[i] += group->tallies[part * group->n_tallies + i];
   return TRUE;
 }
 
@@ -307,10 +342,11 @@ query_group (gsize item, guint worker, gpointer data, GError **error)
   gsize first = item * job->group_size, count = MIN (job->group_size, job->queries->count - first);
   gsize n_features = count * VOTING_FEATURES, n_live = job->searcher->n_live;
   g_auto (Group) group = {
-    g_malloc (n_features * SKETCH_SIZE),
+    aligned_memory (n_features * SKETCH_SIZE),
     g_new (float, n_features),
     g_new (guint32, n_features * PROBES),
-    g_new0 (Tally, count * n_live + 1),
+    aligned_zeros (job->n_parts * count * n_live, sizeof (Tally)),
+    count * n_live,
   };
 
   for (gsize q = 0; q < count; q++)
@@ -348,7 +384,8 @@ sift_ivfpq_query (Searcher *searcher, SetSource *queries, const QueryOptions *op
 {
   g_autoptr (GPtrArray) results = g_ptr_array_new_with_free_func (free_candidates);
   guint group_size = group_size_for (searcher, queries->count, workers->threads);
-  Job job = { searcher, queries, options, workers->cancellable, group_size, results };
+  guint n_parts = CLAMP (workers->threads / MAX (queries->count, 1), 1, MOST_PARTS);
+  Job job = { searcher, queries, options, workers->cancellable, group_size, n_parts, results };
 
   g_ptr_array_set_size (results, (gint) queries->count);
   if (!parallel_for (workers, divide_up (queries->count, group_size), query_group, &job, error))

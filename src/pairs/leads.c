@@ -88,7 +88,8 @@ planner_make_leads_mutual (Planner *planner)
       incoming[ends[nodes[n].leads[i].node]++] =
           (Lead){ n, nodes[n].leads[i].evidence, nodes[n].leads[i].score };
   for (gsize n = 0, start = 0; n < planner->n_nodes; start = ends[n++])
-    merge_leads (planner, &nodes[n], incoming + start, ends[n] - start);
+    if (nodes[n].was_queried)
+      merge_leads (planner, &nodes[n], incoming + start, ends[n] - start);
 }
 
 static guint32

@@ -181,8 +181,6 @@ rank_by_checks (Lookup *lookup, const Query *query, const GArray *answer, const 
   g_autoptr (Planner) planner = planner_new (photos, hits->len + 1, plan);
   Asking sets = { { ids->len, IDS (ids), load_candidate_or_query }, lookup, query };
   gsize count;
-  for (guint i = 0; i + 1 < ids->len; i++)
-    planner_add_candidates (planner, IDS (ids)[i], NULL, 0);
   planner_add_candidates (planner, query_id, (const Candidate *) answer->data, answer->len);
   for (Check *checks; (checks = planner_next_round (planner, &count)) != NULL;)
     if (!verifier_check (lookup->verifier, &sets.source, checks, count, workers, error))

@@ -35,6 +35,7 @@ typedef struct
   Lead *leads;           /* best first */
   guint n_leads;
   guint n_tried;
+  gboolean was_queried;
   gboolean exhausted;
   GArray *links;
   GArray *wanted; /* the nodes, no lower than itself, to check it with in this round */

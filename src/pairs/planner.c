@@ -148,7 +148,8 @@ planner_add_candidates (Planner *planner, guint32 set, const Candidate *candidat
     return;
 
   Node *node = &planner->nodes[index];
-  g_assert (node->leads == NULL);
+  g_assert (!node->was_queried);
+  node->was_queried = TRUE;
   node->leads = g_new (Lead, count);
   for (guint i = 0; i < count; i++)
     {

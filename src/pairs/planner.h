@@ -85,7 +85,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Planner, planner_free)
 guint planner_candidates_wanted (const PlanOptions *options);
 /* Whether the scope lets some photos of these two feature sets pair: the index's filter. Thread-safe. */
 gboolean planner_admits (const Planner *planner, guint32 set_a, guint32 set_b);
-/* Once for each feature set, before the first round. Candidates that no photo has are passed over. */
+/* Once for each feature set that looks for pairs, before the first round. Candidates that no photo has are
+ * passed over. */
 void planner_add_candidates (Planner *planner, guint32 set, const Candidate *candidates, guint count);
 
 /* The next checks to make, sorted by (a, b), or NULL when there are no more. Fill in all their outcomes

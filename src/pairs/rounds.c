@@ -47,14 +47,19 @@ static void
 try_near_copies (Planner *planner)
 {
   g_autofree guint32 *kinds = pieces_new (planner->n_nodes);
+  g_autofree guint32 *firsts = pieces_new (planner->n_nodes);
 
   for (guint32 n = 0; n < planner->n_nodes; n++)
     for (guint i = 0; i < planner->nodes[n].links->len; i++)
       if (node_link (&planner->nodes[n], i)->flags & CHECK_NEAR_COPY)
         pieces_join (kinds, n, node_link (&planner->nodes[n], i)->node);
+  /* One with leads of its own stands for the kind: a query does for its stored copy. */
+  for (guint32 n = planner->n_nodes; n-- > 0;)
+    if (planner->nodes[n].was_queried)
+      firsts[pieces_find (kinds, n)] = n;
   for (guint32 n = 0; n < planner->n_nodes; n++)
     {
-      guint32 first = planner->nodes[n].original = pieces_find (kinds, n);
+      guint32 first = planner->nodes[n].original = firsts[pieces_find (kinds, n)];
 
       if (first != n || planner->nodes[n].n_photos > 1)
         {

@@ -192,11 +192,14 @@ add_given (Selector *selector, const PhotoPair *pairs, gsize count, PairReason r
 {
   const Planner *planner = selector->planner;
 
-  for (const PhotoPair *pair = pairs; pair < pairs + count; pair++)
-    if (reason == REASON_INCLUDED
-            ? pair->first != pair->second && !planner_excludes (planner, pair->first, pair->second)
-            : planner_allows (planner, pair->first, pair->second))
-      add_pair (selector, (ListedPair){ pair->first, pair->second, .reason = reason });
+  for (gsize i = 0; i < count; i++)
+    {
+      guint32 first = pairs[i].first, second = pairs[i].second;
+
+      if (reason == REASON_INCLUDED ? first != second && !planner_excludes (planner, first, second)
+                                    : planner_allows (planner, first, second))
+        add_pair (selector, (ListedPair){ first, second, .reason = reason });
+    }
 }
 
 /* Sorts by a counting sort on each photo, which keeps the order among repeats. */

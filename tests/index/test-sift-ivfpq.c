@@ -66,7 +66,7 @@ test_the_best_candidates_overlap (void)
   for (guint i = 0; i < PHOTOS; i++)
     {
       g_autoptr (GPtrArray) alone =
-          ask (model, list, scene_sets_range (survey, i, 1), (QueryOptions){ 10 }, 1, NULL);
+          ask (model, list, scene_sets_range (survey, i, 1), (QueryOptions){ 10 }, 1 + i % 3, NULL);
 
       assert_same (results->pdata[i], alone->pdata[0]);
       for (guint rank = 0; rank < 2; rank++)
