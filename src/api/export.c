@@ -7,8 +7,7 @@
 #include "api/output.h"
 #include "api/result-private.h"
 #include "base/fail.h"
-
-#include <sys/stat.h>
+#include "formats/global-vectors.h"
 
 struct Export
 {
@@ -29,33 +28,22 @@ wants_list (VisualIndexOptions *options)
 }
 
 static gboolean
-is_same_file (const char *a, const char *b)
-{
-  struct stat first;
-  struct stat second;
-
-  if (a == NULL || b == NULL)
-    return FALSE;
-  if (stat (a, &first) == 0 && stat (b, &second) == 0)
-    return S_ISREG (first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-
-  g_autofree char *absolute_a = g_canonicalize_filename (a, NULL);
-  g_autofree char *absolute_b = g_canonicalize_filename (b, NULL);
-  return g_str_equal (absolute_a, absolute_b);
-}
-
-static gboolean
 check_target (VisualIndexOptions *options, OptionId target, GError **error)
 {
-  static const OptionId files[] = { OPTION_INCLUDE, OPTION_EXCLUDE, OPTION_DATABASE, OPTION_OUTPUT };
+  static const OptionId files[] = { OPTION_INCLUDE, OPTION_EXCLUDE, OPTION_NAMES, OPTION_DATABASE,
+                                    OPTION_OUTPUT };
   const char *path = option_string (options, target);
   g_autofree char *shown = g_filename_display_name (path != NULL ? path : "");
   gboolean is_taken = FALSE;
 
   for (guint i = 0; i < G_N_ELEMENTS (files); i++)
-    is_taken |= files[i] != target && is_same_file (path, option_string (options, files[i]));
+    is_taken |= files[i] != target && output_is_same_file (path, option_string (options, files[i]));
   for (const char *const *input = option_strings (options, OPTION_INPUTS); *input != NULL; input++)
-    is_taken |= is_same_file (path, *input);
+    {
+      g_autofree char *names = global_vectors_default_names (*input);
+
+      is_taken |= output_is_same_file (path, *input) || output_is_same_file (path, names);
+    }
   if (is_taken)
     return FAIL (error, INVALID_ARGUMENT,
                  "%s is named twice, and writing it would replace what is there. "

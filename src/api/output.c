@@ -8,6 +8,7 @@
 #include <gio/gunixoutputstream.h>
 #include <glib/gstdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static gboolean
@@ -106,4 +107,20 @@ output_check (const char *path, GError **error)
 
   g_autoptr (Output) output = output_open (path, error);
   return output != NULL;
+}
+
+gboolean
+output_is_same_file (const char *a, const char *b)
+{
+  struct stat first;
+  struct stat second;
+
+  if (a == NULL || b == NULL)
+    return FALSE;
+  if (stat (a, &first) == 0 && stat (b, &second) == 0)
+    return S_ISREG (first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+
+  g_autofree char *absolute_a = g_canonicalize_filename (a, NULL);
+  g_autofree char *absolute_b = g_canonicalize_filename (b, NULL);
+  return g_str_equal (absolute_a, absolute_b);
 }

@@ -18,3 +18,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Output, output_free)
 
 /* Whether output_open() would work, without a trace. */
 gboolean output_check (const char *path, GError **error);
+/* Whether writing one would replace the other. Either may be NULL, or not exist yet. */
+gboolean output_is_same_file (const char *a, const char *b);

@@ -18,8 +18,12 @@ put_option (GByteArray *out, const char *name, const char *value)
 static GBytes *
 encode (VisualIndexOptions *options, GError **error)
 {
-  static const OptionId recorded[] = { OPTION_METHOD, OPTION_MASKS, OPTION_IMAGE_FOLDER,
-                                       OPTION_MAX_FEATURES_PER_SET, OPTION_MAX_BUCKET_POSTINGS };
+  static const OptionId recorded[] = { OPTION_METHOD,
+                                       OPTION_MASKS,
+                                       OPTION_IMAGE_FOLDER,
+                                       OPTION_NAMES,
+                                       OPTION_MAX_FEATURES_PER_SET,
+                                       OPTION_MAX_BUCKET_POSTINGS };
   g_auto (GStrv) inputs = inputs_resolve (option_strings (options, OPTION_INPUTS), error);
 
   if (inputs == NULL)

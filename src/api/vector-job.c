@@ -1,6 +1,7 @@
 #include "api/vector-job.h"
 
 #include "api/options-private.h"
+#include "api/output.h"
 #include "api/vector-job-private.h"
 #include "base/fail.h"
 
@@ -142,17 +143,6 @@ work_choose_partial (VectorWork *work)
 }
 
 static gboolean
-is_same_file (const char *a, const char *b)
-{
-  struct stat first, second;
-
-  return a != NULL && b != NULL
-         && (stat (a, &first) == 0 && stat (b, &second) == 0
-                 ? S_ISREG (first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino
-                 : g_str_equal (a, b));
-}
-
-static gboolean
 check_outputs (VisualIndexVectorJob *self, GError **error)
 {
   for (VectorOptionId id = VECTOR_OPTION_OUTPUT; id <= VECTOR_OPTION_DISTANCES; id++)
@@ -160,7 +150,7 @@ check_outputs (VisualIndexVectorJob *self, GError **error)
       const char *output = vector_option_path (self->options, id);
 
       for (VectorOptionId other = VECTOR_OPTION_VECTORS; other < id; other++)
-        if (is_same_file (output, vector_option_path (self->options, other)))
+        if (output_is_same_file (output, vector_option_path (self->options, other)))
           return FAIL (error, INVALID_ARGUMENT,
                        "This job reads it or writes it already; choose another output")
                  || fail_in_file (error, output);

@@ -141,10 +141,18 @@ open_hdf5 (GlobalInput *self, const char *path, GPtrArray *names, GCancellable *
   return TRUE;
 }
 
+char *
+global_vectors_default_names (const char *path)
+{
+  if (!global_vectors_recognises (path) || is_hdf5 (path))
+    return NULL;
+  return g_strdup_printf ("%.*s.txt", (int) (strrchr (path, '.') - path), path);
+}
+
 static gboolean
 open_table (GlobalInput *self, const char *path, const char *list, GPtrArray *names, GError **error)
 {
-  g_autofree char *beside = g_strdup_printf ("%.*s.txt", (int) (strrchr (path, '.') - path), path);
+  g_autofree char *beside = global_vectors_default_names (path);
 
   if ((self->table = vector_file_open (path, error)) == NULL)
     return FALSE;

@@ -4,6 +4,7 @@ import argparse
 import shutil
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import median
 
 from frame import CACHE, Table, built, measure, scratch
@@ -16,6 +17,14 @@ HELD_OUT = 20
 class Figures:
     ms_per_photo: float
     missed: float
+
+
+def read_through(file: Path) -> None:
+    """Brings it into the page cache, which some virtual machines empty unasked."""
+    if file.is_file():
+        with file.open("rb") as stream:
+            while stream.read(1 << 20):
+                pass
 
 
 def survey(table: Table, count: int, keep: bool) -> Figures:
@@ -38,6 +47,8 @@ def survey(table: Table, count: int, keep: bool) -> Figures:
         table.add(f"{count:,}: KB of project a photo", size / count / 1000, at_most=200)
         table.add(f"{count:,}: seconds, rerun", our_pairs(photos, project, "-o", output).seconds)
 
+        for file in project.rglob("*"):
+            read_through(file)
         queries = measure([built("tests/bench/query-driver"), project, *held]).out.split()
         table.add(f"{count:,}: ms a query, median", median(map(float, queries[::2])), at_most=50)
         table.add(f"{count:,}: fewest neighbours of a query", min(map(int, queries[1::2])), at_least=1)

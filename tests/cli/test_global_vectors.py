@@ -68,6 +68,23 @@ class GlobalVectors(CommandCase):
         (self.folder / "table.txt").unlink()
         self.assertIn("--names", self.run_program("pairs", table, status=1)[1])
 
+    def test_the_list_of_names_is_never_overwritten(self):
+        table = self.write_table()
+        names = self.read("table.txt")
+        (self.folder / "typed").write_bytes(names)
+        for options in (["-o", "./table.txt"], ["--names", "typed", "-o", "typed"]):
+            self.assertIn("named twice", self.run_program("pairs", table, *options, status=1)[1])
+        self.assertEqual([self.read("table.txt"), self.read("typed")], [names, names])
+
+    def test_check_mends_from_a_list_of_names_elsewhere(self):
+        table = self.write_table()
+        (self.folder / "table.txt").rename(self.folder / "typed")
+        expected = self.ranking(table, "--names", "typed", "--project", "project")
+        for pack in self.folder.glob("project/assets/packs/*/*"):
+            pack.unlink()
+        self.run_program("check", "--project", "project")
+        self.assertEqual(self.ranking("--project", "project"), expected)
+
     def test_bad_vectors_cost_only_their_photos(self):
         vectors = [VECTORS[0, :9], VECTORS[1] * np.nan, VECTORS[2] * 0, VECTORS[3] * 0, *VECTORS[4:]]
         self.assertEqual(self.ranking(self.write_hdf5(vectors)), nearest(VECTORS[4:], NAMES[4:], 5))

@@ -36,6 +36,7 @@ class Vectors(CommandCase):
         self.vectors("search", "index", "queries.npy", "-k", 302, "-o", "a.ivecs", "--distances", "a.fvecs")
         self.assertEqual(self.read("a.ivecs"), as_vecs(ids.astype("i4")))
         self.assertEqual(self.read("a.fvecs"), as_vecs(distances))
+        self.vectors("search", "index", "queries.npy", "-o", "b.npy", "--distances", "./b.npy", status=1)
         np.testing.assert_array_equal(self.search("index", queries[3], "-k", 5)[1], expected[3:4, :5])
 
     def test_bad_tables_are_refused_with_the_cause_and_the_old_output_stays(self):
