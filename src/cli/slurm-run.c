@@ -57,8 +57,8 @@ slurm_is_asked_for (void)
 }
 
 /* `first`, then the words of each of `typed`. Quotes group words as in a shell, and nothing is expanded. */
-static GStrv
-add_words (const char *const *first, char **typed, GError **error)
+static gboolean
+add_words (const char *const *first, char **typed, GStrv *joined, GError **error)
 {
   g_autoptr (GStrvBuilder) all = g_strv_builder_new ();
 
@@ -74,11 +74,12 @@ add_words (const char *const *first, char **typed, GError **error)
           g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
                        "\"%s\" must be options for sbatch, such as '--partition=short --time=2:00:00'",
                        shown);
-          return NULL;
+          return FALSE;
         }
       g_strv_builder_addv (all, (const char **) words);
     }
-  return g_strv_builder_end (all);
+  *joined = g_strv_builder_end (all);
+  return TRUE;
 }
 
 static gboolean
@@ -91,10 +92,8 @@ read_sbatch_options (Run *run, GError **error)
   g_object_set (run->options, "threads", 0, NULL);
 
   g_autofree char *cores = threads > 0 ? g_strdup_printf ("--cpus-per-task=%u", threads) : NULL;
-  run->shard_sbatch = add_words ((const char *const[]){ cores, NULL }, typed_for_all, error);
-  if (run->shard_sbatch != NULL)
-    run->merge_sbatch = add_words ((const char *const *) run->shard_sbatch, typed_for_merges, error);
-  return run->merge_sbatch != NULL;
+  return add_words ((const char *const[]){ cores, NULL }, typed_for_all, &run->shard_sbatch, error)
+         && add_words ((const char *const *) run->shard_sbatch, typed_for_merges, &run->merge_sbatch, error);
 }
 
 static gboolean

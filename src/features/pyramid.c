@@ -19,7 +19,7 @@ pyramid_sigma (float layer)
 static Blur
 blur_between (float from, float to)
 {
-  float variance = to * to - from * from, bell[BLUR_MAX_RADIUS + 1], total = 1;
+  float variance = to * to - from * from, bell[BLUR_MAX_RADIUS + 1] = { 0 }, total = 1;
   Blur blur = { .radius = (int) ceilf (BLUR_REACH * sqrtf (variance)) };
   int centre = 32768;
 

@@ -6,6 +6,8 @@
 
 /* Room for the leads that only the other side found. */
 #define EXTRA_LEADS 32
+/* Some tens of milliseconds' worth. */
+#define NODES_PER_CALL 8192
 /* How many photos in a row may be poor without ending a stretch, as blurred frames are. */
 #define STRETCH_GAP 2
 /* A stretch ends where scores fall below this share of its best. */
@@ -66,30 +68,50 @@ merge_leads (const Planner *planner, Node *node, const Lead *incoming, gsize n_i
   node->n_leads = count;
 }
 
-void
-planner_make_leads_mutual (Planner *planner)
+/* Afterwards `incoming_ends` holds where each node's incoming leads start. */
+static void
+count_incoming (Planner *planner)
 {
-  g_autofree gsize *ends = g_new0 (gsize, planner->n_nodes + 1);
-  Node *nodes = planner->nodes;
+  gsize *ends = planner->incoming_ends = g_new0 (gsize, planner->n_nodes + 1);
   gsize total = 0;
 
-  for (guint n = 0; n < planner->n_nodes; n++)
-    for (guint i = 0; i < nodes[n].n_leads; i++)
-      ends[nodes[n].leads[i].node]++;
+  for (const Node *node = planner->nodes; node < planner->nodes + planner->n_nodes; node++)
+    for (guint i = 0; i < node->n_leads; i++)
+      ends[node->leads[i].node]++;
   for (guint n = 0; n < planner->n_nodes; n++)
     {
       total += ends[n];
       ends[n] = total - ends[n];
     }
+  planner->incoming = g_new (Lead, total + 1);
+}
 
-  g_autofree Lead *incoming = g_new (Lead, total + 1);
-  for (guint n = 0; n < planner->n_nodes; n++)
-    for (guint i = 0; i < nodes[n].n_leads; i++)
-      incoming[ends[nodes[n].leads[i].node]++] =
-          (Lead){ n, nodes[n].leads[i].evidence, nodes[n].leads[i].score };
-  for (gsize n = 0, start = 0; n < planner->n_nodes; start = ends[n++])
-    if (nodes[n].was_queried)
-      merge_leads (planner, &nodes[n], incoming + start, ends[n] - start);
+/* Two passes over the nodes: the first hands each lead to the node that it names, and the second merges. */
+gboolean
+planner_make_leads_mutual (Planner *planner)
+{
+  gsize last = 2 * (gsize) planner->n_nodes, end = MIN (planner->mutual_progress + NODES_PER_CALL, last);
+
+  if (planner->mutual_progress == last)
+    return TRUE;
+  if (planner->mutual_progress == 0)
+    count_incoming (planner);
+  for (gsize *ends = planner->incoming_ends; planner->mutual_progress < end; planner->mutual_progress++)
+    {
+      guint32 n = planner->mutual_progress % planner->n_nodes;
+      Node *node = &planner->nodes[n];
+      gsize start = n > 0 ? ends[n - 1] : 0;
+
+      if (planner->mutual_progress < planner->n_nodes)
+        for (guint i = 0; i < node->n_leads; i++)
+          planner->incoming[ends[node->leads[i].node]++] =
+              (Lead){ n, node->leads[i].evidence, node->leads[i].score };
+      else if (node->was_queried)
+        merge_leads (planner, node, planner->incoming + start, ends[n] - start);
+    }
+  if (end == last)
+    g_clear_pointer (&planner->incoming, g_free);
+  return end == last;
 }
 
 static guint32

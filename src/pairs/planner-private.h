@@ -58,6 +58,10 @@ struct Planner
   guint32 *link_of_node;
   float *score_at_place; /* likewise, its leads' scores along the order of capture */
 
+  gsize mutual_progress;
+  Lead *incoming;
+  gsize *incoming_ends;
+
   guint stage;
   guint rounds_in_stage;
   GArray *round;
@@ -88,8 +92,8 @@ planner_find_link (const Planner *planner, const Node *node, guint32 other)
   return planner->link_of_node[other] > 0 ? node_link (node, planner->link_of_node[other] - 1) : NULL;
 }
 
-/* Makes each node's leads the mean of what it and the others found. */
-void planner_make_leads_mutual (Planner *planner);
+/* Makes each node's leads the mean of what it and the others found. Call it until it returns TRUE. */
+gboolean planner_make_leads_mutual (Planner *planner);
 
 /* The best lead of each stretch of the capture order in which a node is seen again, best first. */
 #define MOST_REVISITS 3

@@ -58,7 +58,7 @@ planner_new (const PhotoInfo *photos, guint n_photos, const PlanOptions *options
     .excluded = g_new (guint64, options->n_exclude + 1),
     .link_of_node = g_new0 (guint32, n_photos),
     .score_at_place = g_new0 (float, n_photos),
-    .round = g_array_new (FALSE, FALSE, sizeof (Check)),
+    .round = g_array_sized_new (FALSE, FALSE, sizeof (Check), 1),
   };
   make_nodes (planner);
   for (gsize i = 0; i < options->n_exclude; i++)
@@ -87,6 +87,8 @@ planner_free (Planner *planner)
   g_free (planner->excluded);
   g_free (planner->link_of_node);
   g_free (planner->score_at_place);
+  g_free (planner->incoming);
+  g_free (planner->incoming_ends);
   g_array_unref (planner->round);
   g_free (planner);
 }

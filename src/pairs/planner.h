@@ -90,7 +90,7 @@ gboolean planner_admits (const Planner *planner, guint32 set_a, guint32 set_b);
 void planner_add_candidates (Planner *planner, guint32 set, const Candidate *candidates, guint count);
 
 /* The next checks to make, sorted by (a, b), or NULL when there are no more. Fill in all their outcomes
- * before the next call. They belong to the planner. */
+ * before the next call. They belong to the planner. A round may be empty, so that no call takes long. */
 Check *planner_next_round (Planner *planner, gsize *count);
 
 /* After the last round: each photo's best k by appearance alone, as ListedPair with the query first, grouped

@@ -193,21 +193,24 @@ try_friends_of_friends (Planner *planner)
       if (planner->nodes[n].original != n || is_satisfied (planner, n))
         continue;
       planner_mark_links (planner, &planner->nodes[n]);
-      for (const Scored *friend = friends[n].items; friend < friends[n].items + friends[n].count; friend ++)
-        for (guint i = 0; i < friends[friend->id].count; i++)
+      for (const Scored *near = friends[n].items; near < friends[n].items + friends[n].count; near++)
+        for (guint i = 0; i < friends[near->id].count; i++)
           {
-            Scored stranger = friends[friend->id].items[i];
+            Scored stranger = friends[near->id].items[i];
 
             if (stranger.id == n || planner->link_of_node[stranger.id] > 0)
               continue;
             if (ties[stranger.id] == 0)
               met[n_met++] = stranger.id;
-            ties[stranger.id] += MIN (friend->score, stranger.score);
+            ties[stranger.id] += MIN (near->score, stranger.score);
           }
       planner_unmark_links (planner, &planner->nodes[n]);
-      for (guint i = 0; i < n_met; ties[met[i++]] = 0)
-        if (planner_admits (planner, planner->sets[n], planner->sets[met[i]]))
-          top_k_offer (&top, ties[met[i]], met[i]);
+      for (guint i = 0; i < n_met; i++)
+        {
+          if (planner_admits (planner, planner->sets[n], planner->sets[met[i]]))
+            top_k_offer (&top, ties[met[i]], met[i]);
+          ties[met[i]] = 0;
+        }
       for (guint i = 0; i < top.count; i++)
         want (planner, n, best[i].id);
     }
@@ -368,21 +371,23 @@ gather_round (Planner *planner)
 Check *
 planner_next_round (Planner *planner, gsize *count)
 {
-  if (planner->stage == 0 && planner->rounds_in_stage == 0
-      && (planner->options.verify || planner->options.lasting_scores))
-    planner_make_leads_mutual (planner);
-  if (!planner->options.verify)
-    planner->stage = G_N_ELEMENTS (stages);
-  take_outcomes (planner);
+  *count = 0;
+  if ((planner->options.verify || planner->options.lasting_scores) && !planner_make_leads_mutual (planner))
+    return (Check *) planner->round->data;
+  if (!planner->options.verify || planner->stage == G_N_ELEMENTS (stages))
+    return NULL;
 
-  for (; planner->stage < G_N_ELEMENTS (stages); planner->stage++, planner->rounds_in_stage = 0)
-    if (planner->rounds_in_stage++ < stages[planner->stage].most_rounds)
-      {
-        stages[planner->stage].propose (planner);
-        gather_round (planner);
-        if (planner->round->len > 0)
-          break;
-      }
+  gboolean was_empty = planner->rounds_in_stage > 0 && planner->round->len == 0;
+  take_outcomes (planner);
+  if (was_empty || planner->rounds_in_stage == stages[planner->stage].most_rounds)
+    {
+      planner->rounds_in_stage = 0;
+      if (++planner->stage == G_N_ELEMENTS (stages))
+        return NULL;
+    }
+  planner->rounds_in_stage++;
+  stages[planner->stage].propose (planner);
+  gather_round (planner);
   *count = planner->round->len;
-  return *count > 0 ? (Check *) planner->round->data : NULL;
+  return (Check *) planner->round->data;
 }

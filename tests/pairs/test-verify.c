@@ -144,7 +144,7 @@ test_a_near_copy_is_the_same_everywhere (void)
 
       in_place += fabsf (original->keypoints[match.first].x - dimmed->keypoints[match.second].x) < 0.01f;
     }
-  g_assert_cmpuint (in_place, >, MAX (original->count / 2, matches->len * 0.98));
+  g_assert_cmpuint (in_place, >, MAX (original->count / 2, matches->len * 49 / 50));
 }
 
 /* More sets than the verifier keeps ready. Those a multiple of 7 apart are the same. */

@@ -15,6 +15,7 @@
     (__typeof__ (&(function))) __atomic_load_n (&real, __ATOMIC_RELAXED);                                    \
   })
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type cannot be put in them. */
 #define WRAP_LOCK(Type, lock, unlock)                                                                        \
   EXPORT void lock (Type *mutex)                                                                             \
   {                                                                                                          \
@@ -26,6 +27,8 @@
     __tsan_release (mutex);                                                                                  \
     REAL (unlock) (mutex);                                                                                   \
   }
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 WRAP_LOCK (GMutex, g_mutex_lock, g_mutex_unlock)
 WRAP_LOCK (GRecMutex, g_rec_mutex_lock, g_rec_mutex_unlock)
