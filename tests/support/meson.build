@@ -1,11 +1,16 @@
 # Definitions that take the place of a library's under a sanitizer.
-stand_ins = {'thread': 'glib-for-tsan', 'address,undefined': 'json-for-lsan'}
-stand_in = stand_ins.get(get_option('b_sanitize'), '')
+stand_ins = {}
+foreach sanitizer, name : {'thread': 'glib-for-tsan', 'address,undefined': 'json-for-lsan'}
+  stand_ins += {
+    sanitizer: static_library(name, name + '.c',
+      dependencies: [gio_dep, dependency('json-glib-1.0').partial_dependency(compile_args: true)],
+      build_by_default: false,
+    ),
+  }
+endforeach
 
 support_dep = declare_dependency(
-  link_whole: stand_in == '' ? [] : static_library(stand_in, stand_in + '.c',
-    dependencies: [gio_dep, dependency('json-glib-1.0').partial_dependency(compile_args: true)],
-  ),
+  link_whole: stand_ins.get(get_option('b_sanitize'), []),
   link_with: static_library('support',
     'run.c',
     'scratch.c',
