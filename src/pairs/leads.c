@@ -98,11 +98,12 @@ planner_make_leads_mutual (Planner *planner)
     count_incoming (planner);
   for (gsize *ends = planner->incoming_ends; planner->mutual_progress < end; planner->mutual_progress++)
     {
-      guint32 n = planner->mutual_progress % planner->n_nodes;
+      gboolean hands_over = planner->mutual_progress < planner->n_nodes;
+      guint32 n = planner->mutual_progress - (hands_over ? 0 : planner->n_nodes);
       Node *node = &planner->nodes[n];
       gsize start = n > 0 ? ends[n - 1] : 0;
 
-      if (planner->mutual_progress < planner->n_nodes)
+      if (hands_over)
         for (guint i = 0; i < node->n_leads; i++)
           planner->incoming[ends[node->leads[i].node]++] =
               (Lead){ n, node->leads[i].evidence, node->leads[i].score };
