@@ -1,6 +1,7 @@
 #include "api/options-private.h"
 #include "api/result-private.h"
 #include "base/fail.h"
+#include "formats/file-kind.h"
 
 G_STATIC_ASSERT ((int) SCOPE_WITHIN == VISUAL_INDEX_SCOPE_WITHIN
                  && (int) SCOPE_BETWEEN == VISUAL_INDEX_SCOPE_BETWEEN);
@@ -61,9 +62,13 @@ result_new (PhotoTable *table)
   for (guint i = 0; i < table->photos->len; i++)
     {
       Photo *photo = photo_table_at (table, i);
-      PhotoInfo info = { photo->name,           photo->set,
-                         photo->scan_set,       photo->where.time,
-                         photo->where.latitude, photo->where.longitude };
+      PhotoInfo info = { photo->name,
+                         photo->set,
+                         photo->scan_set,
+                         photo->where.time,
+                         photo->where.latitude,
+                         photo->where.longitude,
+                         name_has_rare_format (photo->name) };
       guint32 view_id = photo->foreign_id;
 
       if (photo->skip_reason != NULL)

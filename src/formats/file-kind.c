@@ -7,11 +7,15 @@
 #include <unistd.h>
 
 /* Pictures in formats that are not read are here too, so that they are reported rather than passed over. */
-static const char *const photo_extensions[] = {
-  "jpg", "jpeg", "png", "tif", "tiff", "heic", "heif", "hif", "avif", "webp", "jpe", "jfif", "mpo", "insp",
-  "gif", "ppm",  "pgm", "pbm", "pnm",  "dng",  "cr2",  "cr3", "crw",  "nef",  "nrw", "arw",  "sr2", "srf",
-  "raf", "orf",  "rw2", "rwl", "pef",  "srw",  "3fr",  "fff", "iiq",  "erf",  "mrw", "mos",  "mef", "kdc",
-  "dcr", "gpr",  "x3f", "bmp", "jxl",  "jp2",  "j2k",  "exr", "hdr",  "tga",  "psd", NULL,
+/* What the programs that match photos can all open. */
+static const char *const common_extensions[] = {
+  "jpg", "jpeg", "jpe", "jfif", "png", "tif", "tiff", "ppm", "pgm", "pbm", "pnm", "bmp", NULL,
+};
+
+static const char *const rare_extensions[] = {
+  "heic", "heif", "hif", "avif", "webp", "mpo", "insp", "gif", "dng", "cr2", "cr3", "crw", "nef", "nrw",
+  "arw",  "sr2",  "srf", "raf",  "orf",  "rw2", "rwl",  "pef", "srw", "3fr", "fff", "iiq", "erf", "mrw",
+  "mos",  "mef",  "kdc", "dcr",  "gpr",  "x3f", "jxl",  "jp2", "j2k", "exr", "hdr", "tga", "psd", NULL,
 };
 
 static const char *const video_extensions[] = {
@@ -27,7 +31,7 @@ kind_by_name (const char *base)
     return KIND_UNTOLD;
 
   g_autofree char *extension = g_strchomp (g_ascii_strdown (dot + 1, -1));
-  if (g_strv_contains (photo_extensions, extension))
+  if (g_strv_contains (common_extensions, extension) || g_strv_contains (rare_extensions, extension))
     return KIND_PHOTO;
   if (g_strv_contains (video_extensions, extension))
     return KIND_VIDEO;
@@ -48,4 +52,15 @@ kind_by_content (int folder, const char *base)
   const PhotoFormat *format = photo_format_of (head, MAX (size, 0));
   close (file);
   return format == NULL ? KIND_OTHER : format->decoder == DECODER_VIDEO ? KIND_VIDEO : KIND_PHOTO;
+}
+
+gboolean
+name_has_rare_format (const char *name)
+{
+  const char *dot = strrchr (name, '.');
+
+  for (const char *const *extension = rare_extensions; dot != NULL && *extension != NULL; extension++)
+    if (g_ascii_strcasecmp (dot + 1, *extension) == 0)
+      return TRUE;
+  return FALSE;
 }

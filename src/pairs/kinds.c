@@ -15,8 +15,10 @@ kinds_new (const Planner *planner)
     kinds.starts[kind_of_photo (planner, photo) + 2]++;
   for (guint32 node = 0; node < planner->n_nodes; node++)
     kinds.starts[node + 2] += kinds.starts[node + 1];
-  for (guint32 photo = 0; photo < planner->n_photos; photo++)
-    kinds.photos[kinds.starts[kind_of_photo (planner, photo) + 1]++] = photo;
+  for (gboolean second_choice = FALSE; second_choice <= TRUE; second_choice++)
+    for (guint32 photo = 0; photo < planner->n_photos; photo++)
+      if (planner->photos[photo].is_second_choice == second_choice)
+        kinds.photos[kinds.starts[kind_of_photo (planner, photo) + 1]++] = photo;
   return kinds;
 }
 

@@ -6,7 +6,7 @@
 typedef struct
 {
   guint32 *starts; /* for each node, and one more; a near-copy's range is empty */
-  guint32 *photos; /* ascending within a kind */
+  guint32 *photos; /* within a kind ascending, with the second choices last */
 } Kinds;
 
 Kinds kinds_new (const Planner *planner);

@@ -21,6 +21,7 @@ typedef struct
   double time;     /* of capture, in seconds; NAN if unknown */
   double latitude; /* degrees; NAN if unknown */
   double longitude;
+  gboolean is_second_choice; /* it stands for its copies only if all of them are */
 } PhotoInfo;
 
 typedef struct

@@ -188,17 +188,21 @@ test_raw_files_are_read_alone_and_beside_their_jpegs (void)
       g_auto (Raster) preview = photo_view (1, kind, 512);
 
       photo_save (scratch, names[kind], photo_as_raw (kind, &sensor, &preview, NULL));
-      if (kind == RAW_NEF)
-        photo_save (scratch, "photos/1.JPG", photo_as_jpeg (&sensor, NULL));
+      if (kind != RAW_DNG)
+        photo_save (scratch, kind == RAW_NEF ? "photos/1.JPG" : "photos/2.JPG",
+                    photo_as_jpeg (&sensor, NULL));
     }
 
   g_auto (Raster) sensor = photo_view (1, 3, 640);
   photo_save (scratch, "photos/3.dng", photo_as_raw (RAW_DNG, &sensor, NULL, NULL));
 
   g_autoptr (Listing) listing = LISTING (scratch);
-  g_assert_cmpuint (json_array_get_length (listing->photos), ==, 5);
+  g_assert_cmpuint (json_array_get_length (listing->photos), ==, 6);
   g_assert_cmpuint (listing_pieces (listing), ==, 1);
-  g_assert_true (listing_joins (listing, "2.ARW", "3.dng"));
+  /* The JPEGs take the pairs, whichever name comes first. */
+  g_assert_true (listing_joins (listing, "1.JPG", "2.JPG"));
+  g_assert_true (listing_joins (listing, "2.JPG", "3.dng"));
+  g_assert_cmpuint (listing_degree (listing, "2.ARW"), ==, 1);
   g_assert_cmpstr (
       json_object_get_string_member_with_default (listing_photo (listing, "1.NEF"), "copy_of", ""), ==,
       "1.JPG");
