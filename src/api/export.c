@@ -9,6 +9,9 @@
 #include "base/fail.h"
 #include "formats/global-vectors.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 struct Export
 {
   VisualIndexResult *result;
@@ -25,6 +28,21 @@ static gboolean
 wants_list (VisualIndexOptions *options)
 {
   return option_string (options, OPTION_DATABASE) == NULL || option_string (options, OPTION_OUTPUT) != NULL;
+}
+
+/* Our outputs are text, so such a file is no earlier one. A slip like `-o *.jpg` names it. */
+static gboolean
+is_binary_file (const char *path)
+{
+  char head[1024];
+  int fd = g_file_test (path, G_FILE_TEST_IS_REGULAR) ? open (path, O_RDONLY | O_CLOEXEC) : -1;
+
+  if (fd < 0)
+    return FALSE;
+
+  ssize_t size = read (fd, head, sizeof head);
+  close (fd);
+  return size > 0 && memchr (head, '\0', size) != NULL;
 }
 
 static gboolean
@@ -48,6 +66,11 @@ check_target (VisualIndexOptions *options, OptionId target, GError **error)
     return FAIL (error, INVALID_ARGUMENT,
                  "%s is named twice, and writing it would replace what is there. "
                  "Choose another file",
+                 shown);
+  if (path != NULL && is_binary_file (path))
+    return FAIL (error, INVALID_ARGUMENT,
+                 "%s holds a photo, a database or other data that is not text, and writing would replace it. "
+                 "Choose another file, or delete it first",
                  shown);
   return output_check (path, error);
 }

@@ -180,6 +180,25 @@ test_output_is_replaced_whole_or_not_at_all (void)
 }
 
 static void
+test_output_never_replaces_a_photo (void)
+{
+  static const char *const options[] = { "-o", "--report" };
+  g_autoptr (Scratch) scratch = scratch_with_photos (2);
+  g_autoptr (GBytes) before = scratch_read_bytes (scratch, "photos/photo-00000.jpg");
+
+  for (guint i = 0; i < G_N_ELEMENTS (options); i++)
+    {
+      g_autoptr (Run) run =
+          RUN (scratch, "visual-index", "pairs", "photos", options[i], "photos/photo-00000.jpg");
+      g_autoptr (GBytes) after = scratch_read_bytes (scratch, "photos/photo-00000.jpg");
+
+      assert_run_status (run, 1);
+      assert_contains (run->err, "not text");
+      g_assert_true (g_bytes_equal (before, after));
+    }
+}
+
+static void
 test_names_come_back_byte_for_byte (void)
 {
   g_autoptr (Scratch) scratch = scratch_with_photos (2);
@@ -260,6 +279,7 @@ main (int argc, char **argv)
                    test_bad_output_is_refused_before_the_work);
   g_test_add_func ("/command-line/output-is-replaced-whole-or-not-at-all",
                    test_output_is_replaced_whole_or_not_at_all);
+  g_test_add_func ("/command-line/output-never-replaces-a-photo", test_output_never_replaces_a_photo);
   g_test_add_func ("/command-line/names-come-back-byte-for-byte", test_names_come_back_byte_for_byte);
   g_test_add_func ("/command-line/interrupted-run-goes-on", test_interrupted_run_goes_on);
   g_test_add_func ("/command-line/query-ranks-photos-that-are-not-stored",
