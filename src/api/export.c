@@ -75,6 +75,15 @@ check_target (VisualIndexOptions *options, OptionId target, GError **error)
   return output_check (path, error);
 }
 
+static gboolean
+is_one_scan_set (const PhotoTable *photos)
+{
+  for (guint i = 1; i < photos->photos->len; i++)
+    if (photo_table_at (photos, i)->scan_set != photo_table_at (photos, 0)->scan_set)
+      return FALSE;
+  return photos->photos->len > 0;
+}
+
 gboolean
 export_check (VisualIndexOptions *options, PhotoTable *photos, GError **error)
 {
@@ -86,6 +95,10 @@ export_check (VisualIndexOptions *options, PhotoTable *photos, GError **error)
     return FALSE;
   if (photos == NULL)
     return TRUE;
+  if (option_number (options, OPTION_SCOPE) == VISUAL_INDEX_SCOPE_BETWEEN && is_one_scan_set (photos))
+    return FAIL (error, INVALID_ARGUMENT,
+                 "There is only one scan set, so no pair lies between two. "
+                 "Name each set's folder as an input of its own");
 
   g_autoptr (VisualIndexResult) unpaired = result_new (photos);
   PairList list = result_list_photos (unpaired);

@@ -238,6 +238,10 @@ test_scope_keeps_to_scan_sets (void)
   g_assert_cmpstr (within->out, ==, "day/0.jpg day/1.jpg\nnight/8.jpg night/9.jpg\n");
   assert_contains (within->err, "2 photos with night/8.jpg");
   g_assert_true (g_regex_match_simple ("^(day/\\S+ night/\\S+\n){2,4}$", between->out, 0, 0));
+
+  g_autoptr (Run) alone = RUN (survey, "visual-index", "pairs", "day", "--scope", "between");
+  assert_run_status (alone, 1);
+  assert_contains (alone->err, "only one scan set");
 }
 
 static void
