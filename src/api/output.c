@@ -55,6 +55,10 @@ open_temporary (Output *output, const char *path)
 Output *
 output_open (const char *path, GError **error)
 {
+  /* Where the shell sends it to a file, replacing that file would lose what it holds. */
+  if (g_strcmp0 (path, "/dev/stdout") == 0)
+    path = NULL;
+
   g_autoptr (Output) output = g_new0 (Output, 1);
   int fd = path == NULL       ? STDOUT_FILENO
            : is_stream (path) ? open (path, O_WRONLY | O_CLOEXEC)

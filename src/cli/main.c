@@ -2,10 +2,12 @@
 #include "cli/terminal.h"
 #include "kernels/dispatch.h"
 
+#include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static const Command *const commands[] = {
   &pairs_command,   &colmap_command, &query_command, &vectors_command, &status_command, &check_command,
@@ -84,9 +86,22 @@ run (char **arguments)
   return command_fail_usage (NULL, "There is no command \"%s\"", first);
 }
 
+/* A file of the project would take the number of a closed stream, and get its text. Writes still fail. */
+static void
+reserve_standard_streams (void)
+{
+  int fd = open ("/dev/null", O_RDONLY);
+
+  while (fd >= 0 && fd <= STDERR_FILENO)
+    fd = open ("/dev/null", O_RDONLY);
+  if (fd >= 0)
+    close (fd);
+}
+
 int
 main (int argc, char **argv)
 {
+  reserve_standard_streams ();
   /* Only the character set: numbers are written the same everywhere. */
   (void) setlocale (LC_CTYPE, "");
   /* Past a limit on file size, a write then fails with an error that we can report. */

@@ -199,6 +199,23 @@ test_output_never_replaces_a_photo (void)
 }
 
 static void
+test_redirected_and_closed_streams_lose_nothing (void)
+{
+  g_autoptr (Scratch) scratch = scratch_with_photos (2);
+
+  scratch_write (scratch, "log", "old\n");
+
+  g_autoptr (Run) appended = RUN (scratch, "sh", "-c", "visual-index pairs photos -o /dev/stdout >>log 2>&-");
+  assert_run_status (appended, 0);
+  g_assert_cmpstr (scratch_read (scratch, "log"), ==, "old\nphoto-00000.jpg photo-00001.jpg\n");
+
+  g_autoptr (Run) closed = RUN (scratch, "sh", "-c", "visual-index pairs photos >&-");
+  assert_run_status (closed, 1);
+  assert_contains (closed->err, "Cannot write to standard output");
+  assert_contains (closed->err, g_strerror (EBADF));
+}
+
+static void
 test_names_come_back_byte_for_byte (void)
 {
   g_autoptr (Scratch) scratch = scratch_with_photos (2);
@@ -280,6 +297,8 @@ main (int argc, char **argv)
   g_test_add_func ("/command-line/output-is-replaced-whole-or-not-at-all",
                    test_output_is_replaced_whole_or_not_at_all);
   g_test_add_func ("/command-line/output-never-replaces-a-photo", test_output_never_replaces_a_photo);
+  g_test_add_func ("/command-line/redirected-and-closed-streams-lose-nothing",
+                   test_redirected_and_closed_streams_lose_nothing);
   g_test_add_func ("/command-line/names-come-back-byte-for-byte", test_names_come_back_byte_for_byte);
   g_test_add_func ("/command-line/interrupted-run-goes-on", test_interrupted_run_goes_on);
   g_test_add_func ("/command-line/query-ranks-photos-that-are-not-stored",
