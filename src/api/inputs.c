@@ -154,7 +154,15 @@ inputs_find_cache_folder (const char *const *paths, GError **error)
   g_mkdir_with_parents (root, 0700);
   digest_to_hex (&key, hex);
   g_strcanon (label, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-", '_');
-  return g_strdup_printf ("%s/%.40s-%.16s", root, label, hex);
+
+  g_autofree char *folder = g_strdup_printf ("%s/%.40s-%.16s", root, label, hex);
+  if (access (folder, F_OK) == 0 || access (root, W_OK) == 0)
+    return g_steal_pointer (&folder);
+
+  g_autofree char *shown = g_filename_display_name (root);
+  return FAIL_NULL (error, INVALID_ARGUMENT,
+                    "The cache folder %s cannot be written. Name a folder for the project with --project",
+                    shown);
 }
 
 gboolean

@@ -216,6 +216,21 @@ test_redirected_and_closed_streams_lose_nothing (void)
 }
 
 static void
+test_an_unusable_cache_says_what_to_do (void)
+{
+  g_autoptr (Scratch) scratch = scratch_with_photos (2);
+
+  scratch_setenv (scratch, "XDG_CACHE_HOME", scratch_write (scratch, "no-folder", ""));
+
+  g_autoptr (Run) cached = RUN (scratch, "visual-index", "pairs", "photos");
+  assert_run_status (cached, 1);
+  assert_contains (cached->err, "--project");
+
+  g_autoptr (Run) named = RUN (scratch, "visual-index", "pairs", "photos", "--project=project");
+  assert_run_status (named, 0);
+}
+
+static void
 test_names_come_back_byte_for_byte (void)
 {
   g_autoptr (Scratch) scratch = scratch_with_photos (2);
@@ -299,6 +314,7 @@ main (int argc, char **argv)
   g_test_add_func ("/command-line/output-never-replaces-a-photo", test_output_never_replaces_a_photo);
   g_test_add_func ("/command-line/redirected-and-closed-streams-lose-nothing",
                    test_redirected_and_closed_streams_lose_nothing);
+  g_test_add_func ("/command-line/an-unusable-cache-says-what-to-do", test_an_unusable_cache_says_what_to_do);
   g_test_add_func ("/command-line/names-come-back-byte-for-byte", test_names_come_back_byte_for_byte);
   g_test_add_func ("/command-line/interrupted-run-goes-on", test_interrupted_run_goes_on);
   g_test_add_func ("/command-line/query-ranks-photos-that-are-not-stored",
