@@ -1,6 +1,7 @@
 #include "features/decode.h"
 
 #include "base/fail.h"
+#include "features/decode-aside.h"
 #include "features/exif.h"
 #include "features/jpeg.h"
 #include "features/module.h"
@@ -67,8 +68,13 @@ decode_in_module (Decoding *decoding, const char *module, const PhotoFile *file,
   DecodeFunc func = (DecodeFunc) module_symbol (module, "visual_index_decode", error);
 
   if (func == NULL)
-    g_prefix_error (error, "this installation does not read %s files: ", decoding->format->name);
-  return func != NULL && func (decoding, file, error);
+    {
+      g_prefix_error (error, "this installation does not read %s files: ", decoding->format->name);
+      return FALSE;
+    }
+  if (decoding->cancellable == NULL || file->descriptor >= 0)
+    return func (decoding, file, error);
+  return decode_aside (func, release, decoding, file->bytes, error);
 }
 
 static gboolean

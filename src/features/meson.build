@@ -18,6 +18,7 @@ module_loader = static_library('module-loader', 'module.c',
 features_dep = declare_dependency(
   link_with: static_library('features',
     'blobs.c',
+    'decode-aside.c',
     'decode.c',
     'exif.c',
     'feature-set.c',

@@ -17,7 +17,7 @@ from photo_sets import generated_scene
 gi.require_versions({"TaskGraph": "1", "VisualIndex": "1"})
 from gi.repository import GLib, TaskGraph, VisualIndex  # noqa: E402
 
-JOBS = ("photos", "full-size", "orb", "colmap", "vectors")
+JOBS = ("photos", "full-size", "forms", "orb", "colmap", "vectors")
 # A stopped step may start again, so the wait before each request grows until the work has moved.
 FIRST_WAIT = 0.005
 GROWTH = 1.5
@@ -59,8 +59,8 @@ def graphs(job: str, folder: Path, options: argparse.Namespace) -> Iterator[Any]
             upkeep = TaskGraph.Graph()
             upkeep.add(name, TaskGraph.create_task(f"visual_index.{name}", project=folder / "project"))
             yield upkeep
-    elif job == "full-size":
-        yield photo_graph(shared("data/full-size"), folder)
+    elif job in ("full-size", "forms"):
+        yield photo_graph(shared(f"data/{job}"), folder)
     elif job == "orb":
         yield photo_graph(scene(options.photos), folder, method="orb-lsh")
     elif job == "colmap":
