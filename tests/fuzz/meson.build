@@ -5,7 +5,7 @@ static_taskgraph_dep = declare_dependency(
   dependencies: [dependency('gmodule-no-export-2.0'), dependency('json-glib-1.0')],
 )
 
-fuzz_deps = [api_internal_dep, binary_sets_dep, scene_dep, static_taskgraph_dep, support_dep]
+fuzz_deps = [api_internal_dep, binary_sets_dep, scene_dep, static_taskgraph_dep]
 fuzz_dep = declare_dependency(
   link_whole: static_library('fuzz-targets',
     'database.c',
@@ -18,10 +18,10 @@ fuzz_dep = declare_dependency(
     'project.c',
     'taskgraph.c',
     'vectors.c',
-    dependencies: fuzz_deps,
+    dependencies: [fuzz_deps, support_dep.partial_dependency(includes: true)],
   ),
   link_args: '-Wl,--wrap=checksum_of',
-  dependencies: fuzz_deps,
+  dependencies: [fuzz_deps, support_dep],
 )
 
 unit_tests += [['fuzz', files('test-fuzz.c'), [fuzz_dep]]]
