@@ -3,6 +3,7 @@
 #include "base/fail.h"
 #include "features/foreign.h"
 #include "features/sift.h"
+#include "index/sketcher.h"
 
 #include <math.h>
 
@@ -129,9 +130,10 @@ visual_index_features_new (const char *extractor, VisualIndexDescriptors kind, g
 
   if ((guint) kind > VISUAL_INDEX_DESCRIPTORS_GLOBAL)
     return FAIL_NULL (error, INVALID_ARGUMENT, "There is no kind of descriptors %d", kind);
-  if (dimension == 0 || dimension > FEATURE_SET_MAX_DIMENSION)
-    return FAIL_NULL (error, INVALID_ARGUMENT, "The dimension must be from 1 to %d, not %u",
-                      FEATURE_SET_MAX_DIMENSION, dimension);
+
+  guint most = kind == VISUAL_INDEX_DESCRIPTORS_GLOBAL ? FEATURE_SET_MAX_DIMENSION : SKETCH_MAX_DIMENSION;
+  if (dimension == 0 || dimension > most)
+    return FAIL_NULL (error, INVALID_ARGUMENT, "The dimension must be from 1 to %d, not %u", most, dimension);
 
   g_autoptr (VisualIndexFeatures) self = g_object_new (VISUAL_INDEX_TYPE_FEATURES, NULL);
   g_autofree char *description =

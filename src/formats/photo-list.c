@@ -2,6 +2,7 @@
 
 #include "base/fail.h"
 #include "formats/text-file.h"
+#include "store/photos.h"
 
 #include <sqlite3.h>
 
@@ -105,6 +106,16 @@ first_cell (char *line)
   return line + 1;
 }
 
+static gsize
+count_filled_lines (const char *text)
+{
+  gsize count = 0;
+
+  for (text += strspn (text, "\r\n"); *text != '\0'; text += strspn (text, "\r\n"), count++)
+    text += strcspn (text, "\r\n");
+  return count;
+}
+
 GArray *
 photo_list_read (const char *path, const char *image_folder, GError **error)
 {
@@ -117,6 +128,9 @@ photo_list_read (const char *path, const char *image_folder, GError **error)
 
   if (text == NULL)
     return NULL;
+  if (count_filled_lines (text) > PHOTOS_MAX_COUNT)
+    return FAIL_NULL (error, LIMIT, "The list is too long. A project holds at most %d photos",
+                      PHOTOS_MAX_COUNT);
   for (char *line; (line = lines_next (&lines)) != NULL;)
     {
       const InputPhoto *photo = add_photo (photos, first_cell (line), folder);

@@ -6,6 +6,7 @@ program_tests += [
 python_tests += [
   ['faiss-files', files('test_faiss_files.py')],
   ['global-vectors', files('test_global_vectors.py')],
+  ['limits', files('test_limits.py')],
   ['slurm', files('test_slurm.py')],
   ['vectors', files('test_vectors.py')],
 ]

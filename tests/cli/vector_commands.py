@@ -20,13 +20,15 @@ def as_vecs(array):
 
 
 class CommandCase(unittest.TestCase):
+    launcher = []
+
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
     def start(self, *arguments, **variables):
         environment = {**os.environ, "XDG_CACHE_HOME": str(self.folder / "cache"), **variables}
         return subprocess.Popen(
-            ["visual-index", *map(str, arguments)],
+            [*self.launcher, "visual-index", *map(str, arguments)],
             cwd=self.folder,
             env=environment,
             stdout=subprocess.PIPE,
