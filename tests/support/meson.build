@@ -11,6 +11,8 @@ endforeach
 
 support_dep = declare_dependency(
   link_whole: stand_ins.get(get_option('b_sanitize'), []),
+  # JSON-GLib's symbols have versions, so the linker would not see that a library wants this one.
+  link_args: '-Wl,--export-dynamic-symbol=json_parser_load_from_data',
   link_with: static_library('support',
     'run.c',
     'scratch.c',
