@@ -161,23 +161,34 @@ packs_mend (Store *store, gint64 pack, SetRemaker remake, gpointer data, GPtrArr
   return FALSE;
 }
 
+/* The first pack that wastes more than `percent`, or 0. */
+static gboolean
+find_wasteful (Store *store, guint percent, gint64 *pack, GError **error)
+{
+  return catalog_get_int (store->catalog,
+                          "SELECT a.id FROM assets a WHERE a.kind = ? AND 100 * (a.size - ?"
+                          " - (SELECT sum(s.size) FROM feature_sets s WHERE s.pack = a.id)) > ? * a.size"
+                          " ORDER BY a.id LIMIT 1",
+                          SQL_VALUES (SQL_INT (ASSET_PACK), SQL_INT (PACK_HEADER_SIZE), SQL_INT (percent)),
+                          pack, error);
+}
+
 StepResult
 packs_shrink_one (Store *store, guint percent, GCancellable *cancellable, GError **error)
 {
-  gint64 pack;
+  gint64 pack, next;
 
-  if (!catalog_get_int (store->catalog,
-                        "SELECT a.id FROM assets a WHERE a.kind = ? AND 100 * (a.size - ?"
-                        " - (SELECT sum(s.size) FROM feature_sets s WHERE s.pack = a.id)) > ? * a.size"
-                        " ORDER BY a.id LIMIT 1",
-                        SQL_VALUES (SQL_INT (ASSET_PACK), SQL_INT (PACK_HEADER_SIZE), SQL_INT (percent)),
-                        &pack, error))
+  if (!find_wasteful (store, percent, &pack, error))
     return STEP_FAILED;
   if (pack == 0)
     return STEP_DONE;
 
   g_autoptr (GArray) members = read_members (store, pack, NULL, error);
-  return step_more_if (members != NULL && replace_pack (store, pack, members, NULL, cancellable, error));
+  if (members == NULL || !replace_pack (store, pack, members, NULL, cancellable, error)
+      || !find_wasteful (store, percent, &next, error))
+    return STEP_FAILED;
+  /* Rows with impossible ids or sizes can keep a pack from shrinking. That costs only space, so move on. */
+  return next == pack ? STEP_DONE : STEP_MORE;
 }
 
 static gboolean
