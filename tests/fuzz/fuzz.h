@@ -54,3 +54,10 @@ void fuzz_database_start (const char *name, GPtrArray *seeds);
 /* Makes the file the template again, with each of `cells` that its constraints allow, and returns its path.
  */
 const char *fuzz_database_fill (GBytes *cells);
+
+/* A plugin would load the shared libtaskgraph beside the copy in this program. */
+static inline void
+fuzz_keep_plugins_out (void)
+{
+  g_unsetenv ("TASK_GRAPH_PLUGIN_PATH");
+}

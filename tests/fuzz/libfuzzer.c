@@ -20,6 +20,7 @@ LLVMFuzzerInitialize (int *argc, char ***argv)
       exit (g_getenv ("FUZZ_TARGET") != NULL ? EXIT_FAILURE : EXIT_SUCCESS);
     }
 
+  fuzz_keep_plugins_out ();
   g_log_set_always_fatal (G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
   g_autoptr (GPtrArray) seeds = fuzz_start (chosen);
   for (guint i = 0; g_getenv ("FUZZ_SEEDS") != NULL && i < seeds->len; i++)

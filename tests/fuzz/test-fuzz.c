@@ -98,8 +98,7 @@ test_target (gconstpointer data)
 int
 main (int argc, char **argv)
 {
-  /* A plugin would load the shared libtaskgraph beside the copy in this program. */
-  g_unsetenv ("TASK_GRAPH_PLUGIN_PATH");
+  fuzz_keep_plugins_out ();
   scratch_prefer_memory ();
   g_test_init (&argc, &argv, NULL);
   for (guint i = 0; fuzz_target_at (i) != NULL; i++)
