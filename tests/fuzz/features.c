@@ -84,16 +84,29 @@ seed_feature_set (GPtrArray *seeds)
   g_ptr_array_add (seeds, feature_set_encode (floats));
 }
 
+/* Descriptors that were stored unpacked may be stored packed the next time, so the bytes may differ. */
 static gboolean
 parse_feature_set (GBytes *input, GError **error)
 {
   g_autoptr (FeatureSet) set = feature_set_decode (input, error);
-  g_autoptr (GBytes) again = set != NULL ? feature_set_encode (set) : NULL;
 
-  /* Descriptors that were stored unpacked may come back packed. */
-  g_assert_true (set == NULL || g_bytes_equal (again, input)
-                 || g_bytes_get_size (again) < g_bytes_get_size (input) || set->count == 0);
-  return set != NULL;
+  if (set == NULL)
+    return FALSE;
+
+  g_autoptr (GBytes) stored = feature_set_encode (set);
+  g_autoptr (FeatureSet) again = feature_set_decode (stored, NULL);
+  g_assert_nonnull (again);
+  g_assert_cmpmem (again, offsetof (FeatureSet, count), set, offsetof (FeatureSet, count));
+  g_assert_cmpmem (again->descriptors, again->count * feature_set_row_size (again), set->descriptors,
+                   set->count * feature_set_row_size (set));
+  for (guint i = 0; i < set->count; i++)
+    {
+      const Keypoint *a = &again->keypoints[i], *b = &set->keypoints[i];
+
+      g_assert_true (a->x == b->x && a->y == b->y && a->scale == b->scale && a->angle == b->angle
+                     && a->dark == b->dark);
+    }
+  return TRUE;
 }
 
 FUZZ_TARGET ("feature-set", seed_feature_set, parse_feature_set, 20000);
