@@ -1,22 +1,18 @@
-/* Puts extracted photos into the store, a pack and a transaction for each batch. It changes only its own
- * fields, so it can run on a thread while the next photos are extracted. */
+/* Puts extracted photos into the store, a pack and a transaction for each batch. */
 #pragma once
 
 #include "store/ingest-plan.h"
 
+/* How much of a plan is in the store. */
 typedef struct
 {
-  Store *store;
-  const IngestPlan *plan;
-  /* The plan's items to store, which have their outcomes. */
-  guint first;
-  guint count;
-  gboolean has_listing; /* the plan's `gone` and `touched` go with the first batch */
+  gboolean has_listing; /* its `gone` and `touched`, which go with the first batch */
+  guint n_items;
+  guint n_added; /* feature sets that were new */
+} IngestStored;
 
-  GArray *stored; /* of Photo, for the items that were stored. A new skip reason belongs to its outcome */
-  guint n_added;  /* feature sets */
-  GError *error;
-} IngestCommit;
-
-/* It stops at a failure, and sets `error`. It takes milliseconds, so it cannot be cancelled. */
-void ingest_commit_run (IngestCommit *commit);
+/* Stores the plan's next `count` items, which have their outcomes, and brings their photos in its table up to
+ * date. `stored` also counts the batches before a failure. It takes milliseconds, so it cannot be cancelled.
+ */
+gboolean ingest_commit (Store *store, const IngestPlan *plan, guint count, guint threads,
+                        IngestStored *stored, GError **error);

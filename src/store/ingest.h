@@ -23,7 +23,6 @@ void ingest_free (Ingest *ingest);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Ingest, ingest_free)
 
 void ingest_watch (Ingest *ingest, Watcher watcher);
-/* A step's photos may still be on their way into the store until the next step, or until it is freed. */
 StepResult ingest_step (Ingest *ingest, const Workers *workers, Progress *progress, GError **error);
 
 /* All the photos. Until the last step, some have neither a feature set nor a reason to be skipped. */

@@ -23,8 +23,7 @@ def kills(table: Table) -> None:
     table.add("Outcomes that differ from an undisturbed run's", len(tally.faults), at_most=0)
     repeated = tally.most_repeated
     table.add("Most files written again after a kill", repeated["files"], at_most=FILES_PER_STEP)
-    # A step's photos are stored while the next step reads its own.
-    table.add("Most photos read again after a kill", repeated["photos"], at_most=2 * PHOTOS_PER_STEP)
+    table.add("Most photos read again after a kill", repeated["photos"], at_most=PHOTOS_PER_STEP)
 
 
 def faults(table: Table) -> None:

@@ -294,6 +294,40 @@ test_dropped_features_free_space_and_keep_their_ids (void)
 }
 
 static void
+test_finished_steps_are_in_the_store (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+  g_autoptr (Store) store = open_test_store (scratch->folder);
+  g_autoptr (NumberedInput) input = numbered_input_new (0, MANY);
+  g_autoptr (GPtrArray) inputs = g_ptr_array_new ();
+  Progress progress = { 0 };
+
+  g_ptr_array_add (inputs, input);
+
+  g_autoptr (Ingest) taking = ingest_new (store, inputs, INGEST_REPLACE, NULL);
+  while (progress.done < MANY)
+    {
+      g_assert_cmpint (ingest_step (taking, &(Workers){ 2 }, &progress, NULL), !=, STEP_FAILED);
+      g_assert_cmpint (count_rows (store, "SELECT count(*) FROM photos"), ==, input->n_read);
+    }
+}
+
+static void
+test_pack_that_cannot_shrink_is_left (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+  g_autoptr (Store) store = open_test_store (scratch->folder);
+  guint steps = 0;
+
+  ingest_range (store, 0, 4);
+  /* Sizes are read as 32 bits, so the pack is written as it was and seems as wasteful as before. */
+  g_assert_true (catalog_run (store->catalog, "UPDATE feature_sets SET size = size - (1 << 32)", NULL, NULL));
+  while (packs_shrink_one (store, 50, NULL, NULL) == STEP_MORE)
+    g_assert_cmpuint (++steps, <, 3);
+  assert_features_are_right (store);
+}
+
+static void
 test_damaged_set_is_not_loaded (void)
 {
   g_autoptr (Scratch) scratch = scratch_new ();
@@ -335,6 +369,8 @@ main (int argc, char **argv)
   g_test_add_func ("/ingest/given-ids-are-kept-and-never-reused", test_given_ids_are_kept_and_never_reused);
   g_test_add_func ("/ingest/dropped-features-free-space-and-keep-their-ids",
                    test_dropped_features_free_space_and_keep_their_ids);
+  g_test_add_func ("/ingest/finished-steps-are-in-the-store", test_finished_steps_are_in_the_store);
+  g_test_add_func ("/ingest/pack-that-cannot-shrink-is-left", test_pack_that_cannot_shrink_is_left);
   g_test_add_func ("/ingest/damaged-set-is-not-loaded", test_damaged_set_is_not_loaded);
   return g_test_run ();
 }
