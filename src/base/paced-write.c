@@ -8,11 +8,9 @@
 #define LEAST_PACED (1 << 20)
 
 gboolean
-paced_write (GOutputStream *out, const GByteArray *piece, GCancellable *cancellable, GError **error)
+pace_disk (GOutputStream *out, GError **error)
 {
-  if (piece->len > 0 && !g_output_stream_write_all (out, piece->data, piece->len, NULL, cancellable, error))
-    return FALSE;
-  if (piece->len < LEAST_PACED || !G_IS_FILE_DESCRIPTOR_BASED (out))
+  if (!G_IS_FILE_DESCRIPTOR_BASED (out))
     return TRUE;
 
   int fd = g_file_descriptor_based_get_fd (G_FILE_DESCRIPTOR_BASED (out));
@@ -23,4 +21,12 @@ paced_write (GOutputStream *out, const GByteArray *piece, GCancellable *cancella
     return TRUE;
   g_set_error (error, G_IO_ERROR, g_io_error_from_errno (code), "Cannot write: %s", g_strerror (code));
   return FALSE;
+}
+
+gboolean
+paced_write (GOutputStream *out, const GByteArray *piece, GCancellable *cancellable, GError **error)
+{
+  if (piece->len > 0 && !g_output_stream_write_all (out, piece->data, piece->len, NULL, cancellable, error))
+    return FALSE;
+  return piece->len < LEAST_PACED || pace_disk (out, error);
 }

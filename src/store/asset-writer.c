@@ -1,7 +1,6 @@
 #include "store/asset-writer.h"
 
-#include <fcntl.h>
-#include <gio/gfiledescriptorbased.h>
+#include "base/paced-write.h"
 
 /* Bytes written between looks at the cancellable, and between requests to start writing them to disk. */
 #define WRITE_CHUNK (4 << 20)
@@ -20,15 +19,13 @@ struct _AssetWriter
 
 G_DEFINE_FINAL_TYPE (AssetWriter, asset_writer, G_TYPE_OUTPUT_STREAM)
 
-/* The final sync cannot be cancelled, so the disk is kept at most two chunks behind. Only a hint. */
-static void
-keep_disk_close_behind (AssetWriter *self)
+static gboolean
+keep_disk_close_behind (AssetWriter *self, GError **error)
 {
-  if (self->size - self->flushed < WRITE_CHUNK || !G_IS_FILE_DESCRIPTOR_BASED (self->file))
-    return;
-  sync_file_range (g_file_descriptor_based_get_fd (G_FILE_DESCRIPTOR_BASED (self->file)), 0, 0,
-                   SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE);
+  if (self->size - self->flushed < WRITE_CHUNK)
+    return TRUE;
   self->flushed = self->size;
+  return pace_disk (self->file, error);
 }
 
 static gssize
@@ -41,15 +38,14 @@ asset_writer_write (GOutputStream *stream, const void *data, gsize size, GCancel
   size = MIN (size, WRITE_CHUNK);
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return -1;
-  if (!ops->write (ops, self->file, data, size, error))
+  self->size += size;
+  if (!ops->write (ops, self->file, data, size, error) || !keep_disk_close_behind (self, error))
     {
       g_autofree char *shown = g_filename_display_name (assets_get_folder (self->assets));
 
       g_prefix_error (error, "In %s: ", shown);
       return -1;
     }
-  self->size += size;
-  keep_disk_close_behind (self);
   hasher_add (self->hasher, data, size);
   return (gssize) size;
 }

@@ -30,21 +30,21 @@ class Crashes(unittest.TestCase):
         scratch = tempfile.TemporaryDirectory()
         self.addCleanup(scratch.cleanup)
         self.folder = Path(scratch.name).resolve()
+        self.env = {**os.environ, "XDG_STATE_HOME": str(self.folder / "state")}
 
     def test_killed_and_racing_runs_end_as_an_undisturbed_one(self):
         tally = disturb(["visual-index", "visual-index-scene"], self.folder, kills=2, races=1, seed=1)
         self.assertEqual(tally.faults, [])
         self.assertEqual(tally.kills, 2 * len(JOBS))
         self.assertLessEqual(tally.most_repeated["files"], FILES_PER_STEP)
-        # A step's photos are committed while the next step reads its own.
-        self.assertLessEqual(tally.most_repeated["photos"], 2 * PHOTOS_PER_STEP)
+        self.assertLessEqual(tally.most_repeated["photos"], PHOTOS_PER_STEP)
 
     def trace(self, *arguments):
         subprocess.run(
             ["strace", "-f", "-qq", "-y", "-s0", "-e", f"trace={CALLS}", "-e", "signal=none", "-o", "trace"]
             + ["visual-index", *arguments, "--project", self.folder / "work/project"],
             cwd=self.folder,
-            env={**os.environ, "XDG_STATE_HOME": str(self.folder / "state")},
+            env=self.env,
             check=True,
             capture_output=True,
         )
@@ -99,3 +99,14 @@ class Crashes(unittest.TestCase):
             named, removed = self.assert_safe_against_power_cuts(self.trace(*arguments))
             self.assertGreater(named, 0)
             self.assertGreater(removed, 0)
+
+    def test_a_disk_error_that_is_told_before_the_sync_fails_the_run(self):
+        """The kernel tells of a failed write once. Whoever is told must not publish the file."""
+        subprocess.run(["visual-index-scene", self.folder, "-n", "48", "--size", "400x300"], check=True)
+        command = ["visual-index", "pairs", "images", "--project", "project"]
+        fault = ["strace", "-f", "-o", "trace", "-e", "trace=sync_file_range"]
+        fault += ["-e", "inject=sync_file_range:error=EIO"]
+        failed = subprocess.run(fault + command, cwd=self.folder, env=self.env, capture_output=True, text=True)
+        self.assertEqual(failed.returncode, 1)
+        self.assertIn("Input/output error", failed.stderr)
+        self.assertEqual(list(self.folder.glob("project/assets/packs/*/*")), [])
