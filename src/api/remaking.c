@@ -3,8 +3,8 @@
 #include "api/inputs.h"
 #include "api/options-private.h"
 #include "api/sources.h"
+#include "base/ids.h"
 #include "store/extraction.h"
-#include "store/ids.h"
 #include "store/photos.h"
 
 void

@@ -6,6 +6,8 @@ base_dep = declare_dependency(
     'cgroup.c',
     'digest.c',
     'error.c',
+    'ids.c',
+    'memory.c',
     'paced-write.c',
     'parallel.c',
     'reader.c',

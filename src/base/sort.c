@@ -1,19 +1,25 @@
 #include "base/sort.h"
 
-#define DIGIT_BITS 8
+#define DIGIT_BITS 9
 #define DIGITS (1 << DIGIT_BITS)
 
-static void
-distribute (const guint64 *from, guint64 *to, guint count, guint shift)
+guint64 *
+sort_by_bits (guint64 *keys, guint64 *spare, gsize count, guint first_bit, guint end_bit)
 {
-  guint starts[DIGITS + 1] = { 0 };
+  for (guint shift = first_bit; shift < end_bit; shift += DIGIT_BITS)
+    {
+      guint32 starts[DIGITS] = { 0 };
+      guint64 *sorted = spare;
 
-  for (guint i = 0; i < count; i++)
-    starts[(from[i] >> shift) % DIGITS + 1]++;
-  for (guint digit = 0; digit < DIGITS; digit++)
-    starts[digit + 1] += starts[digit];
-  for (guint i = 0; i < count; i++)
-    to[starts[(from[i] >> shift) % DIGITS]++] = from[i];
+      for (gsize i = 0; i < count; i++)
+        starts[(keys[i] >> shift) % DIGITS]++;
+      counts_to_starts (starts, DIGITS);
+      for (gsize i = 0; i < count; i++)
+        sorted[starts[(keys[i] >> shift) % DIGITS]++] = keys[i];
+      spare = keys;
+      keys = sorted;
+    }
+  return keys;
 }
 
 void
@@ -21,15 +27,11 @@ sort_unique_keys (GArray *keys)
 {
   guint64 *items = (guint64 *) keys->data;
   g_autofree guint64 *spare = g_new0 (guint64, keys->len);
+  const guint64 *sorted = sort_by_bits (items, spare, keys->len, 0, 64);
   guint kept = 0;
 
-  for (guint shift = 0; shift < 64; shift += 2 * DIGIT_BITS)
-    {
-      distribute (items, spare, keys->len, shift);
-      distribute (spare, items, keys->len, shift + DIGIT_BITS);
-    }
   for (guint i = 0; i < keys->len; i++)
-    if (kept == 0 || items[kept - 1] != items[i])
-      items[kept++] = items[i];
+    if (kept == 0 || items[kept - 1] != sorted[i])
+      items[kept++] = sorted[i];
   g_array_set_size (keys, kept);
 }

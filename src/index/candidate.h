@@ -9,3 +9,6 @@ typedef struct
   guint32 evidence; /* how many of the query's features speak for it */
   double score;     /* higher is better */
 } Candidate;
+
+/* They are copied whole, which is their stored form. */
+G_STATIC_ASSERT (sizeof (Candidate) == 2 * sizeof (guint32) + sizeof (double));

@@ -1,8 +1,8 @@
 /* An index as the catalog had it at one moment. Its files stay while the store is open. */
 #pragma once
 
+#include "base/ids.h"
 #include "index/method.h"
-#include "store/ids.h"
 #include "store/store.h"
 
 typedef struct

@@ -3,7 +3,7 @@
 #include "base/bytes.h"
 #include "base/digest.h"
 #include "base/fail.h"
-#include "store/ids.h"
+#include "base/ids.h"
 
 #define MAGIC "VIXLISTS"
 #define VERSION 1

@@ -3,6 +3,7 @@ index_deps = [vectors_dep, features_dep, store_dep]
 index_dep = declare_dependency(
   link_with: static_library('index',
     'compaction.c',
+    'global-exact-segment.c',
     'global-exact.c',
     'index-state.c',
     'list-segment.c',

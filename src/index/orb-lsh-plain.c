@@ -2,33 +2,10 @@
 #include "index/orb-lsh-segment.h"
 
 #include "base/fail.h"
+#include "base/sort.h"
 
 #define POSTING_SIZE 24
 #define PAGE_POSTINGS 64
-#define RADIX_BITS 9
-#define RADIX_SIZE (1 << RADIX_BITS)
-
-/* Sorts by bucket and keeps the order within one. The result is in `spare`. */
-static void
-sort_by_bucket (LshPosting *postings, LshPosting *spare, gsize count)
-{
-  G_STATIC_ASSERT (LSH_BUCKET_BITS == 3 * RADIX_BITS);
-
-  for (guint pass = 0; pass < 3; pass++)
-    {
-      const LshPosting *from = pass == 1 ? spare : postings;
-      LshPosting *to = pass == 1 ? postings : spare;
-      guint shift = 32 + pass * RADIX_BITS;
-      guint32 starts[RADIX_SIZE + 1] = { 0 };
-
-      for (gsize i = 0; i < count; i++)
-        starts[(from[i] >> shift) % RADIX_SIZE + 1]++;
-      for (guint digit = 1; digit < RADIX_SIZE; digit++)
-        starts[digit] += starts[digit - 1];
-      for (gsize i = 0; i < count; i++)
-        to[starts[(from[i] >> shift) % RADIX_SIZE]++] = from[i];
-    }
-}
 
 /* The low half of each posting is the set's position above the feature's index. */
 static GBytes *
@@ -74,8 +51,8 @@ lsh_build_segment (const Model *opaque, SetSource *sets, const Workers *workers,
         for (guint table = 0; table < LSH_TABLES; table++)
           postings[count++] = LSH_POSTING (buckets[feature][table], position << 16 | feature);
     }
-  sort_by_bucket (postings, postings + capacity, count);
-  return encode (model, sets, postings + capacity, count);
+  return encode (model, sets, sort_by_bits (postings, postings + capacity, count, 32, 32 + LSH_BUCKET_BITS),
+                 count);
 }
 
 static gboolean

@@ -1,8 +1,9 @@
 /* Queries of orb-lsh. The newest segments are merged into memory; the others are read a page at a time. */
-#include "base/compare.h"
 #include "index/orb-lsh-segment.h"
 
+#include "base/compare.h"
 #include "base/fail.h"
+#include "base/sort.h"
 
 /* All that can gather between two compactions: 60 MB at the largest sample. */
 #define RESIDENT_POSTINGS ((guint64) 64 * LSH_SETS_PER_SEGMENT * ORB_LSH_MAX_FEATURES_PER_SET * LSH_TABLES)
@@ -43,9 +44,8 @@ directory_finish (Directory *self)
   gsize slots = (gsize) 1 << (LSH_BUCKET_BITS - self->shift);
   self->starts = g_new0 (guint32, slots + 1);
   for (gsize i = 0; i < self->count; i++)
-    self->starts[(self->buckets[i] >> self->shift) + 1]++;
-  for (gsize slot = 0; slot < slots; slot++)
-    self->starts[slot + 1] += self->starts[slot];
+    self->starts[self->buckets[i] >> self->shift]++;
+  counts_to_starts (self->starts, slots + 1);
 }
 
 static inline gsize
@@ -267,9 +267,8 @@ compare_tied (gconstpointer a, gconstpointer b)
   const Tied *first = a;
   const Tied *second = b;
 
-  if (first->tie_order != second->tie_order)
-    return first->tie_order < second->tie_order ? -1 : 1;
-  return COMPARE (first->id, second->id);
+  return first->tie_order != second->tie_order ? COMPARE (first->tie_order, second->tie_order)
+                                               : COMPARE (first->id, second->id);
 }
 
 /* The touched members by rising evidence. Those with evidence e end at `ends[e]`. */
@@ -279,9 +278,8 @@ sort_by_evidence (const Scratch *scratch, guint sampled, guint32 *ends)
   guint32 *sorted = g_new0 (guint32, scratch->n_touched + 1);
 
   for (guint i = 0; i < scratch->n_touched; i++)
-    ends[scratch->tallies[scratch->touched[i]].evidence + 1]++;
-  for (guint evidence = 1; evidence <= sampled; evidence++)
-    ends[evidence] += ends[evidence - 1];
+    ends[scratch->tallies[scratch->touched[i]].evidence]++;
+  counts_to_starts (ends, sampled + 1);
   for (guint i = 0; i < scratch->n_touched; i++)
     sorted[ends[scratch->tallies[scratch->touched[i]].evidence]++] = scratch->touched[i];
   return sorted;

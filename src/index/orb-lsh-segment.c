@@ -84,9 +84,7 @@ lsh_segments_open (const LshModel *model, const SegmentList *list, GError **erro
 guint32
 lsh_live_position (const SegmentList *list, guint64 id)
 {
-  gsize position = lsh_lower_bound (list->live, list->n_live, (guint32) id);
-
-  return position < list->n_live && list->live[position] == id ? (guint32) position : LSH_DELETED;
+  return id <= G_MAXUINT32 ? ids_find (list->live, list->n_live, (guint32) id) : LSH_DELETED;
 }
 
 gboolean

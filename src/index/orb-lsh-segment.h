@@ -2,13 +2,14 @@
 #pragma once
 
 #include "base/bytes.h"
+#include "base/ids.h"
 #include "index/orb-lsh-private.h"
 
 #define LSH_HEADER_SIZE 128
 #define LSH_VERSION_PLAIN 1
 #define LSH_VERSION_BASE 2
 /* The position of a member that is not live. */
-#define LSH_DELETED G_MAXUINT32
+#define LSH_DELETED ID_ABSENT
 #define LSH_OUT_OF_ORDER "The postings of an orb-lsh segment are out of order"
 
 typedef struct LshSegment LshSegment;

@@ -6,7 +6,9 @@
  * would use them up. Votes are whole numbers, so their order cannot change a sum. */
 #include "index/sift-ivfpq-private.h"
 
+#include "base/memory.h"
 #include "base/random.h"
+#include "base/sort.h"
 #include "base/top-k.h"
 
 /* More probes find more weak matches, at a scan each. */
@@ -25,8 +27,6 @@
 #define PEAK_RADIUS 8
 /* A query that spreads gives one in this many of its places to peaks. */
 #define PEAK_SHARE 5
-/* For all threads together. Larger groups share the cost of reading a large index. */
-#define GROUPS_BUDGET ((gsize) 640 << 20)
 #define LEAST_GROUP 48
 /* A list's features lie all over a group's memory, and are fetched this many ahead. */
 #define LOOK_AHEAD 8
@@ -108,18 +108,11 @@ probe (const Job *job, guint position, Group *group, gsize first, GError **error
 static guint32 *
 sort_by_list (const Group *group, gsize n_features, guint n_lists, guint32 *ends)
 {
-  guint32 total = 0;
-
   for (gsize i = 0; i < n_features * PROBES; i++)
     if (group->probes[i] != NOT_LIVE)
       ends[group->probes[i]]++;
-  for (guint list = 0; list < n_lists; list++)
-    {
-      total += ends[list];
-      ends[list] = total - ends[list];
-    }
 
-  guint32 *features = g_new0 (guint32, total + HIT_ROWS + LOOK_AHEAD);
+  guint32 *features = g_new0 (guint32, (gsize) counts_to_starts (ends, n_lists) + HIT_ROWS + LOOK_AHEAD);
   for (gsize i = 0; i < n_features * PROBES; i++)
     if (group->probes[i] != NOT_LIVE)
       features[ends[group->probes[i]]++] = i / PROBES;
@@ -360,7 +353,8 @@ query_group (gsize item, guint worker, gpointer data, GError **error)
   return TRUE;
 }
 
-/* Large enough that several features share each list, and as even among the threads as can be. */
+/* Larger groups share the cost of reading a large index. They are large enough that several features share
+ * each list, within the budget, and as even among the threads as can be. */
 static guint
 group_size_for (const Searcher *searcher, guint n_queries, guint threads)
 {
@@ -368,7 +362,7 @@ group_size_for (const Searcher *searcher, guint n_queries, guint threads)
       sizeof (Tally) * searcher->n_live + (gsize) VOTING_FEATURES * (SKETCH_SIZE + 4 + 8 * PROBES);
   gsize most = MAX (LEAST_GROUP, searcher->model->codebooks->coarse->n_lists / 128);
 
-  most = CLAMP (GROUPS_BUDGET / threads / per_query, 1, most);
+  most = CLAMP (memory_budget () / threads / per_query, 1, most);
   return MAX (1, divide_up (n_queries, round_up (MAX (1, divide_up (n_queries, most)), threads)));
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/digest.h"
 #include "base/fail.h"
+#include "base/sort.h"
 
 #define MODEL_MAGIC "VIXIVFPQ"
 #define MODEL_VERSION 1
@@ -29,9 +30,9 @@ train (SetSource *sets, const Workers *workers, GError **error)
   if (sketcher == NULL)
     return NULL;
 
-  Vectors samples = { .dim = SKETCH_SIZE };
+  ByteVectors samples = { .dim = SKETCH_SIZE };
   n_lists = CLAMP (n_lists, LEAST_LISTS, MOST_LISTS);
-  g_autofree float *values = sketcher_sample (sketcher, sets, MIN (n_lists * SAMPLES_PER_LIST, MOST_SAMPLES),
+  g_autofree gint8 *values = sketcher_sample (sketcher, sets, MIN (n_lists * SAMPLES_PER_LIST, MOST_SAMPLES),
                                               VOTING_FEATURES, workers, &samples.count, error);
   if (values == NULL)
     return NULL;
@@ -171,18 +172,11 @@ encode_set (gsize item, guint worker, gpointer data, GError **error)
 static ListEntry *
 sort_into_lists (const EncodedSet *encoded, guint n_sets, guint n_lists, guint32 *ends)
 {
-  guint32 total = 0;
-
   for (const EncodedSet *set = encoded; set < encoded + n_sets; set++)
     for (guint i = 0; i < set->count; i++)
       ends[set->lists[i]]++;
-  for (guint list = 0; list < n_lists; list++)
-    {
-      total += ends[list];
-      ends[list] = total - ends[list];
-    }
 
-  ListEntry *entries = g_new (ListEntry, total + 1);
+  ListEntry *entries = g_new (ListEntry, counts_to_starts (ends, n_lists) + 1);
   for (guint member = 0; member < n_sets; member++)
     for (guint i = 0; i < encoded[member].count; i++)
       {

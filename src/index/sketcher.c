@@ -18,7 +18,7 @@ typedef struct
   guint per_set;
   guint limit;
   guint width; /* of a sampled row: raw until the sketcher is trained */
-  float *rows;
+  gint8 *rows;
   guint *counts;
 } Sampling;
 
@@ -92,7 +92,7 @@ sample_set (gsize item, guint worker, gpointer data, GError **error)
   const Sampling *sampling = data;
   guint position = (guint) (item * sampling->sets->count / sampling->n_sets);
   g_autoptr (FeatureSet) set = sketcher_load (sampling->sketcher, sampling->sets, position, error);
-  float *rows = sampling->rows + item * sampling->per_set * sampling->width;
+  gint8 *rows = sampling->rows + item * sampling->per_set * sampling->width;
 
   if (set == NULL)
     return FALSE;
@@ -100,28 +100,22 @@ sample_set (gsize item, guint worker, gpointer data, GError **error)
   guint available = MIN (set->count, sampling->limit), count = MIN (available, sampling->per_set);
   guint step = available / MAX (count, 1);
   if (is_trained (sampling->sketcher))
-    sketcher_apply (sampling->sketcher, set, count, step, rows, NULL);
+    sketcher_apply (sampling->sketcher, set, count, step, NULL, rows);
   else
     for (gsize i = 0; i < count; i++)
-      {
-        gint8 descriptor[SKETCH_MAX_DIMENSION];
-
-        expand (set, i * step, descriptor);
-        for (gsize j = 0; j < set->dimension; j++)
-          rows[i * sampling->width + j] = descriptor[j];
-      }
+      expand (set, i * step, rows + i * sampling->width);
   sampling->counts[item] = count;
   return TRUE;
 }
 
-float *
+gint8 *
 sketcher_sample (const Sketcher *sketcher, SetSource *sets, gsize wanted, guint limit, const Workers *workers,
                  gsize *count, GError **error)
 {
   guint n_sets = (guint) MIN (sets->count, divide_up (wanted, LEAST_PER_SET));
   guint per_set = (guint) MIN (divide_up (wanted, n_sets), limit);
   gsize width = is_trained (sketcher) ? SKETCH_SIZE : sketcher->dimension;
-  g_autofree float *rows = g_new0 (float, (gsize) n_sets *per_set *width);
+  g_autofree gint8 *rows = g_new0 (gint8, (gsize) n_sets * per_set * width);
   g_autofree guint *counts = g_new (guint, n_sets);
   Sampling sampling = { sketcher, sets, n_sets, per_set, limit, width, rows, counts };
 
@@ -130,7 +124,7 @@ sketcher_sample (const Sketcher *sketcher, SetSource *sets, gsize wanted, guint 
 
   *count = 0;
   for (gsize i = 0; i < n_sets; *count += counts[i++])
-    memmove (rows + *count * width, rows + i * per_set * width, counts[i] * width * sizeof (float));
+    memmove (rows + *count * width, rows + i * per_set * width, counts[i] * width);
   *count = MAX (*count, 1);
   return g_steal_pointer (&rows);
 }
@@ -188,11 +182,12 @@ sketcher_train (SetSource *sets, const Workers *workers, GError **error)
   *sketcher = (Sketcher){ first->type, first->dimension };
 
   gsize count;
-  g_autofree float *samples =
+  g_autofree gint8 *bytes =
       sketcher_sample (sketcher, sets, PCA_SAMPLES, FEATURE_SET_MAX_COUNT, workers, &count, error);
-  if (samples == NULL)
+  if (bytes == NULL)
     return NULL;
 
+  g_autofree float *samples = byte_vectors_sample ((ByteVectors){ bytes, count, first->dimension }, count, 0);
   g_autoptr (Pca) pca = pca_fit ((Vectors){ samples, count, first->dimension }, workers->cancellable, error);
   if (pca == NULL)
     return NULL;

@@ -35,7 +35,7 @@ void sketcher_apply (const Sketcher *sketcher, const FeatureSet *set, guint coun
 
 /* The sketches of about `wanted` features from all over the collection, out of each set's first `limit`. With
  * no feature to draw from, one sketch of zeros. */
-float *sketcher_sample (const Sketcher *sketcher, SetSource *sets, gsize wanted, guint limit,
+gint8 *sketcher_sample (const Sketcher *sketcher, SetSource *sets, gsize wanted, guint limit,
                         const Workers *workers, gsize *count, GError **error);
 
 /* Whole numbers within the limit, from floats that may be neither. */

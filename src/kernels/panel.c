@@ -1,5 +1,6 @@
 #include "kernels/panel.h"
 
+#include "base/compare.h"
 #include "kernels/sixteen.h"
 
 #include <stdlib.h>
@@ -239,14 +240,6 @@ flip_negative (uint32_t bits)
   return bits ^ ((uint32_t) ((int32_t) bits >> 31) >> 1);
 }
 
-static int
-compare_keys (const void *a, const void *b)
-{
-  int64_t x = *(const int64_t *) a, y = *(const int64_t *) b;
-
-  return (x > y) - (x < y);
-}
-
 static void
 sort_lowest (float *values, uint32_t *ids, size_t count, size_t wanted, uint64_t *scratch)
 {
@@ -269,7 +262,7 @@ sort_lowest (float *values, uint32_t *ids, size_t count, size_t wanted, uint64_t
       unsorted[i] = (int64_t) ((uint64_t) flip_negative (bits) << 32 | ids[i]);
     }
   if (count > MOST_RANKED)
-    qsort (scratch, count, sizeof *scratch, compare_keys);
+    qsort (scratch, count, sizeof *scratch, compare_i64);
   else
     {
       memset (keys + count, 0, sizeof (Keys));

@@ -1,5 +1,7 @@
 #include "pairs/kinds.h"
 
+#include "base/sort.h"
+
 guint32
 kind_of_photo (const Planner *planner, guint32 photo)
 {
@@ -9,12 +11,11 @@ kind_of_photo (const Planner *planner, guint32 photo)
 Kinds
 kinds_new (const Planner *planner)
 {
-  Kinds kinds = { g_new0 (guint32, planner->n_nodes + 2), g_new (guint32, planner->n_photos + 1) };
+  Kinds kinds = { g_new0 (guint32, planner->n_nodes + 1), g_new (guint32, planner->n_photos + 1) };
 
   for (guint32 photo = 0; photo < planner->n_photos; photo++)
-    kinds.starts[kind_of_photo (planner, photo) + 2]++;
-  for (guint32 node = 0; node < planner->n_nodes; node++)
-    kinds.starts[node + 2] += kinds.starts[node + 1];
+    kinds.starts[kind_of_photo (planner, photo) + 1]++;
+  counts_to_starts (kinds.starts + 1, planner->n_nodes);
   for (gboolean second_choice = FALSE; second_choice <= TRUE; second_choice++)
     for (guint32 photo = 0; photo < planner->n_photos; photo++)
       if (planner->photos[photo].is_second_choice == second_choice)

@@ -46,13 +46,6 @@ place_in_rows (Place corner, float step, guint columns, guint nth)
   return (Place){ corner.x + step * (float) (nth % columns), corner.y + step * (float) row };
 }
 
-gboolean
-photo_has_position (const PhotoInfo *photo)
-{
-  return fabs (photo->latitude) <= 90 && fabs (photo->longitude) <= 360
-         && (photo->latitude != 0 || photo->longitude != 0);
-}
-
 static double
 quantile (double *values, guint count, double share)
 {

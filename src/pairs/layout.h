@@ -10,9 +10,6 @@ typedef struct
   float y;
 } Place;
 
-/* Cameras without a fix write (0, 0). */
-gboolean photo_has_position (const PhotoInfo *photo);
-
 /* In metres, with north up. A photo without a position goes among its neighbours, or below the map. NULL if
  * none has one. */
 Place *layout_by_position (const PhotoInfo *photos, guint count, const Selection *selection);

@@ -1,6 +1,8 @@
 /* What the planner reads from the index's candidates. */
 #include "pairs/planner-private.h"
 
+#include "base/sort.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -72,18 +74,12 @@ merge_leads (const Planner *planner, Node *node, const Lead *incoming, gsize n_i
 static void
 count_incoming (Planner *planner)
 {
-  gsize *ends = planner->incoming_ends = g_new0 (gsize, planner->n_nodes + 1);
-  gsize total = 0;
+  guint32 *ends = planner->incoming_ends = g_new0 (guint32, planner->n_nodes + 1);
 
   for (const Node *node = planner->nodes; node < planner->nodes + planner->n_nodes; node++)
     for (guint i = 0; i < node->n_leads; i++)
       ends[node->leads[i].node]++;
-  for (guint n = 0; n < planner->n_nodes; n++)
-    {
-      total += ends[n];
-      ends[n] = total - ends[n];
-    }
-  planner->incoming = g_new (Lead, total + 1);
+  planner->incoming = g_new (Lead, counts_to_starts (ends, planner->n_nodes) + 1);
 }
 
 /* Two passes over the nodes: the first hands each lead to the node that it names, and the second merges. */
@@ -96,7 +92,7 @@ planner_make_leads_mutual (Planner *planner)
     return TRUE;
   if (planner->mutual_progress == 0)
     count_incoming (planner);
-  for (gsize *ends = planner->incoming_ends; planner->mutual_progress < end; planner->mutual_progress++)
+  for (guint32 *ends = planner->incoming_ends; planner->mutual_progress < end; planner->mutual_progress++)
     {
       gboolean hands_over = planner->mutual_progress < planner->n_nodes;
       guint32 n = planner->mutual_progress - (hands_over ? 0 : planner->n_nodes);

@@ -3,9 +3,6 @@
 #include "base/bytes.h"
 #include "index/candidate.h"
 
-/* Candidates are copied whole, which is their stored form. */
-G_STATIC_ASSERT (sizeof (Candidate) == 2 * sizeof (guint32) + sizeof (double));
-
 GBytes *
 ordered_answers_encode (const GPtrArray *answers)
 {

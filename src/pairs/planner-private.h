@@ -60,7 +60,7 @@ struct Planner
 
   gsize mutual_progress;
   Lead *incoming;
-  gsize *incoming_ends;
+  guint32 *incoming_ends;
 
   guint stage;
   guint rounds_in_stage;

@@ -1,16 +1,11 @@
 /* The planner's graph: feature sets as nodes, with the index's leads and the checks between them. */
 #include "pairs/planner-private.h"
 
+#include "base/compare.h"
+#include "base/ids.h"
 #include "pairs/priors.h"
-#include "store/ids.h"
 
 #include <stdlib.h>
-
-static int
-compare_keys (const void *a, const void *b)
-{
-  return (*(const guint64 *) a > *(const guint64 *) b) - (*(const guint64 *) a < *(const guint64 *) b);
-}
 
 static void
 make_nodes (Planner *planner)
@@ -19,7 +14,7 @@ make_nodes (Planner *planner)
 
   for (guint i = 0; i < planner->n_photos; i++)
     keys[i] = (guint64) planner->photos[i].set << 32 | i;
-  qsort (keys, planner->n_photos, sizeof *keys, compare_keys);
+  qsort (keys, planner->n_photos, sizeof *keys, compare_u64);
 
   for (guint i = 0; i < planner->n_photos; i++)
     {
@@ -63,7 +58,7 @@ planner_new (const PhotoInfo *photos, guint n_photos, const PlanOptions *options
   make_nodes (planner);
   for (gsize i = 0; i < options->n_exclude; i++)
     planner->excluded[i] = pair_key (options->exclude[i].first, options->exclude[i].second);
-  qsort (planner->excluded, options->n_exclude, sizeof (guint64), compare_keys);
+  qsort (planner->excluded, options->n_exclude, sizeof (guint64), compare_u64);
   if (options->priors)
     planner->place_of_photo = priors_propose (photos, n_photos, planner->priors);
   return planner;
@@ -117,7 +112,7 @@ planner_excludes (const Planner *planner, guint32 first, guint32 second)
 {
   guint64 key = pair_key (first, second);
 
-  return bsearch (&key, planner->excluded, planner->options.n_exclude, sizeof key, compare_keys) != NULL;
+  return bsearch (&key, planner->excluded, planner->options.n_exclude, sizeof key, compare_u64) != NULL;
 }
 
 gboolean

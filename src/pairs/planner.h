@@ -5,6 +5,8 @@
 #include "index/candidate.h"
 #include "pairs/verify.h"
 
+#include <math.h>
+
 typedef enum
 {
   SCOPE_ANY,
@@ -23,6 +25,14 @@ typedef struct
   double longitude;
   gboolean is_second_choice; /* it stands for its copies only if all of them are */
 } PhotoInfo;
+
+/* Cameras without a fix write (0, 0). */
+static inline gboolean
+photo_has_position (const PhotoInfo *photo)
+{
+  return fabs (photo->latitude) <= 90 && fabs (photo->longitude) <= 360
+         && (photo->latitude != 0 || photo->longitude != 0);
+}
 
 typedef struct
 {

@@ -202,7 +202,7 @@ priors_propose (const PhotoInfo *photos, guint count, GArray *pairs)
     }
 
   for (guint i = 0; i < count; i++)
-    if (fabs (entries[i].info->latitude) <= 90 && fabs (entries[i].info->longitude) <= 360)
+    if (photo_has_position (entries[i].info))
       entries[n_located++] = entries[i];
   if (n_located > 1)
     propose_nearby (entries, n_located, pairs);

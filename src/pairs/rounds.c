@@ -2,9 +2,10 @@
  * overlap that is really there. */
 #include "pairs/planner-private.h"
 
+#include "base/compare.h"
+#include "base/ids.h"
 #include "base/top-k.h"
 #include "pairs/pieces.h"
-#include "store/ids.h"
 
 #include <stdlib.h>
 
@@ -251,10 +252,10 @@ compare_crossings (const void *a, const void *b)
 {
   const Crossing *x = a, *y = b;
 
-  return x->piece != y->piece   ? ids_compare (&x->piece, &y->piece)
-         : x->score != y->score ? (x->score < y->score) - (x->score > y->score)
-         : x->from != y->from   ? ids_compare (&x->from, &y->from)
-                                : ids_compare (&x->to, &y->to);
+  return x->piece != y->piece   ? COMPARE (x->piece, y->piece)
+         : x->score != y->score ? COMPARE (y->score, x->score)
+         : x->from != y->from   ? COMPARE (x->from, y->from)
+                                : COMPARE (x->to, y->to);
 }
 
 /* Where the pairs so far leave pieces, the best untried leads out of each may join them. */
@@ -356,7 +357,7 @@ gather_round (Planner *planner)
           }
       planner_unmark_links (planner, node);
 
-      qsort (others, count, sizeof *others, ids_compare);
+      qsort (others, count, sizeof *others, compare_u32);
       for (guint i = 0; i < count; i++)
         {
           Check check = { planner->sets[n], planner->sets[others[i]] };

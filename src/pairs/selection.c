@@ -1,8 +1,9 @@
 /* From checked neighbours to the pairs that are worth a full match. */
+#include "base/compare.h"
+#include "base/sort.h"
 #include "base/top-k.h"
 #include "pairs/kinds.h"
 #include "pairs/pieces.h"
-#include "store/ids.h"
 
 #include <stdlib.h>
 
@@ -144,7 +145,7 @@ compare_photos (const void *a, const void *b)
 {
   const ListedPair *x = a, *y = b;
 
-  return x->first != y->first ? ids_compare (&x->first, &y->first) : ids_compare (&x->second, &y->second);
+  return x->first != y->first ? COMPARE (x->first, y->first) : COMPARE (x->second, y->second);
 }
 
 static int
@@ -152,7 +153,7 @@ compare_scores (const void *a, const void *b)
 {
   const ListedPair *x = a, *y = b;
 
-  return x->score != y->score ? (x->score < y->score) - (x->score > y->score) : compare_photos (a, b);
+  return x->score != y->score ? COMPARE (y->score, x->score) : compare_photos (a, b);
 }
 
 /* The best spare between two pieces joins them, unless others have, and the next best go with it. */
@@ -215,9 +216,8 @@ sort_pairs (GArray *pairs, guint n_photos)
       g_autofree guint32 *starts = g_new0 (guint32, n_photos + 1);
 
       for (guint i = 0; i < pairs->len; i++)
-        starts[(pass == 0 ? from[i].second : from[i].first) + 1]++;
-      for (guint photo = 0; photo < n_photos; photo++)
-        starts[photo + 1] += starts[photo];
+        starts[(pass == 0 ? from[i].second : from[i].first)]++;
+      counts_to_starts (starts, n_photos);
       for (guint i = 0; i < pairs->len; i++)
         to[starts[pass == 0 ? from[i].second : from[i].first]++] = from[i];
     }

@@ -71,29 +71,21 @@ choose_pairs (guint count, const Selection *selection, float *usual)
   return chosen;
 }
 
-/* Counted two places on and filled one place on, an array ends up holding the starts. */
-static void
-accumulate (guint *counts, guint length)
-{
-  for (guint i = 0; i < length; i++)
-    counts[i + 2] += counts[i + 1];
-}
-
 Skeleton
 skeleton_of (guint count, const Selection *selection)
 {
   float usual;
   g_autoptr (GPtrArray) chosen = choose_pairs (count, selection, &usual);
-  Skeleton self = { g_new0 (guint, count + 2), g_new (Link, 2 * (gsize) chosen->len + 1),
-                    g_new0 (guint, selection->n_pieces + 2), g_new (guint32, count + 1) };
+  Skeleton self = { g_new0 (guint, count + 1), g_new (Link, 2 * (gsize) chosen->len + 1),
+                    g_new0 (guint, selection->n_pieces + 1), g_new (guint32, count + 1) };
   const ListedPair *const *pairs = (const ListedPair *const *) chosen->pdata;
 
   for (guint i = 0; i < chosen->len; i++)
     {
-      self.starts[pairs[i]->first + 2]++;
-      self.starts[pairs[i]->second + 2]++;
+      self.starts[pairs[i]->first + 1]++;
+      self.starts[pairs[i]->second + 1]++;
     }
-  accumulate (self.starts, count);
+  counts_to_starts (self.starts + 1, count);
   for (guint i = 0; i < chosen->len; i++)
     {
       float share = CLAMP ((float) pairs[i]->evidence / usual, 1 / (LONGEST_LINK * LONGEST_LINK), 2);
@@ -104,8 +96,8 @@ skeleton_of (guint count, const Selection *selection)
     }
 
   for (guint i = 0; i < count; i++)
-    self.piece_starts[selection->piece[i] + 2]++;
-  accumulate (self.piece_starts, selection->n_pieces);
+    self.piece_starts[selection->piece[i] + 1]++;
+  counts_to_starts (self.piece_starts + 1, selection->n_pieces);
   for (guint i = 0; i < count; i++)
     self.members[self.piece_starts[selection->piece[i] + 1]++] = i;
   return self;

@@ -3,7 +3,6 @@
 #include "base/bytes.h"
 
 #define RECORD_HEADER_SIZE 12
-#define CANDIDATE_SIZE 16
 /* In place of a count: the set was away while others were queried, so it must be queried if it comes back. */
 #define VOID_RECORD G_MAXUINT32
 
@@ -57,7 +56,7 @@ list_records (GBytes *batch)
       record.tag = take_u32 (&cursor);
       record.count = take_u32 (&cursor);
       record.candidates =
-          take_array (&cursor, record.count != VOID_RECORD ? record.count : 0, CANDIDATE_SIZE);
+          take_array (&cursor, record.count != VOID_RECORD ? record.count : 0, sizeof (Candidate));
       if (!cursor.overrun)
         g_array_append_val (records, record);
     }
@@ -82,11 +81,8 @@ recall_record (StoredCandidates *stored, const Record *record, GArray *scratch, 
   if (record->count == VOID_RECORD)
     return;
 
-  Candidate *candidates = (Candidate *) g_array_set_size (scratch, record->count)->data;
-  const guint8 *at = record->candidates;
-  for (guint i = 0; i < record->count; i++, at += CANDIDATE_SIZE)
-    candidates[i] = (Candidate){ load_u32 (at), load_u32 (at + 4), load_f64 (at + 8) };
-  func (position, record->tag, candidates, record->count, data);
+  g_array_append_vals (g_array_set_size (scratch, 0), record->candidates, record->count);
+  func (position, record->tag, (const Candidate *) scratch->data, record->count, data);
 }
 
 gboolean
@@ -136,14 +132,7 @@ stored_candidates_add (StoredCandidates *stored, const guint32 *sets, const GPtr
       const GArray *answer = answers->pdata[i];
 
       put_header (out, sets[i], tags[id_array_find (stored->live, sets[i])], answer->len);
-      for (guint j = 0; j < answer->len; j++)
-        {
-          const Candidate *candidate = &g_array_index (answer, Candidate, j);
-
-          put_u32 (out, candidate->id);
-          put_u32 (out, candidate->evidence);
-          put_f64 (out, candidate->score);
-        }
+      put_bytes (out, answer->data, answer->len * sizeof (Candidate));
     }
 
   g_autoptr (GBytes) records = g_byte_array_free_to_bytes (out);
@@ -179,7 +168,7 @@ keep_newest_records (GBytes *batch, GByteArray *out, gpointer data)
   for (guint i = 0; i < listed->len; i++)
     if (records[i].count != VOID_RECORD)
       put_bytes (out, records[i].candidates - RECORD_HEADER_SIZE,
-                 RECORD_HEADER_SIZE + (gsize) records[i].count * CANDIDATE_SIZE);
+                 RECORD_HEADER_SIZE + (gsize) records[i].count * sizeof (Candidate));
 }
 
 gboolean

@@ -1,9 +1,9 @@
 /* The index's answers from earlier runs, so that a new photo costs one query and not one for every photo. */
 #pragma once
 
+#include "base/ids.h"
 #include "index/candidate.h"
 #include "store/batches.h"
-#include "store/ids.h"
 
 /* How the name of such a series starts. */
 #define CANDIDATES_SERIES "candidates"

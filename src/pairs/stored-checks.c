@@ -1,6 +1,7 @@
 #include "pairs/stored-checks.h"
 
 #include "base/bytes.h"
+#include "base/sort.h"
 
 #define RECORD_SIZE 11
 
@@ -9,7 +10,7 @@ struct StoredChecks
 {
   const GArray *live;
   Check *checks;
-  gsize *group_starts;
+  guint32 *group_starts;
 };
 
 void
@@ -45,7 +46,7 @@ stored_checks_decode (GBytes *records)
 
 /* One pass of a counting sort: each record takes its group's next place, in `out` if there is one. */
 static void
-place_records (const GPtrArray *batches, const GArray *live, gsize *next_places, Check *out)
+place_records (const GPtrArray *batches, const GArray *live, guint32 *next_places, Check *out)
 {
   for (guint i = 0; i < batches->len; i++)
     {
@@ -82,14 +83,11 @@ stored_checks_load (const Series *series, const GArray *live, GCancellable *canc
       g_ptr_array_add (batches, g_steal_pointer (&batch));
     }
 
-  /* Counted two places on and filled one place on, the array ends up holding the starts. */
-  gsize *starts = g_new0 (gsize, live->len + 2);
-  place_records (batches, live, starts + 2, NULL);
-  for (guint i = 0; i < live->len; i++)
-    starts[i + 2] += starts[i + 1];
+  guint32 *starts = g_new0 (guint32, live->len + 1);
+  place_records (batches, live, starts + 1, NULL);
 
   StoredChecks *stored = g_new (StoredChecks, 1);
-  *stored = (StoredChecks){ live, g_new (Check, starts[live->len + 1]), starts };
+  *stored = (StoredChecks){ live, g_new (Check, counts_to_starts (starts + 1, live->len)), starts };
   place_records (batches, live, starts + 1, stored->checks);
   return stored;
 }

@@ -1,9 +1,9 @@
 /* The outcomes of the geometric checks of earlier runs. */
 #pragma once
 
+#include "base/ids.h"
 #include "pairs/verify.h"
 #include "store/batches.h"
-#include "store/ids.h"
 
 typedef struct StoredChecks StoredChecks;
 

@@ -1,14 +1,17 @@
 #include "pairs/verify.h"
 
 #include "base/fail.h"
+#include "base/ids.h"
+#include "base/memory.h"
 #include "pairs/geometry.h"
 #include "pairs/overlay.h"
-#include "store/ids.h"
 
 #define MAGIC "VIXVERIF"
 #define FORMAT_VERSION 1
-/* About 300 KB each. More save loading sets again where photos far apart in the order overlap. */
+/* More ready sets save loading them again where photos far apart in the order overlap. */
 #define MOST_READY 512
+#define LEAST_READY 16
+#define READY_SIZE 300000
 
 typedef struct
 {
@@ -22,6 +25,7 @@ struct Verifier
   Sketcher *sketcher;
   FrameMask mask;
   Slot slots[MOST_READY];
+  guint n_slots; /* of those, within the budget */
   GHashTable *slot_of_id;
   guint batch;
   guint hand;
@@ -60,6 +64,7 @@ verifier_open (GBytes *stored, GError **error)
   g_autoptr (Verifier) verifier = g_new0 (Verifier, 1);
   Cursor cursor = cursor_over_bytes (stored);
 
+  verifier->n_slots = CLAMP (memory_budget () / READY_SIZE, LEAST_READY, MOST_READY);
   verifier->slot_of_id = g_hash_table_new (NULL, NULL);
   if (!take_magic (&cursor, MAGIC))
     return FAIL_NULL (error, CORRUPT, "This is not a stored verifier");
@@ -98,7 +103,7 @@ reserve (Batch *batch, guint32 id)
   if (slot == NULL)
     {
       do
-        slot = &verifier->slots[verifier->hand++ % MOST_READY];
+        slot = &verifier->slots[verifier->hand++ % verifier->n_slots];
       while (slot->batch == verifier->batch);
       g_hash_table_remove (verifier->slot_of_id, GUINT_TO_POINTER (slot->id));
       g_hash_table_insert (verifier->slot_of_id, GUINT_TO_POINTER (id), slot);
@@ -150,7 +155,7 @@ verifier_check (Verifier *verifier, SetSource *sets, Check *checks, gsize count,
 
       /* Half of the slots, so that what the next batch needs again is mostly still there. */
       verifier->batch++;
-      for (guint held = 0; end < count && held < MOST_READY / 2; end++)
+      for (guint held = 0; end < count && held < verifier->n_slots / 2; end++)
         {
           held += reserve (&batch, checks[end].a);
           held += reserve (&batch, checks[end].b);

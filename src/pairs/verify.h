@@ -29,7 +29,7 @@ typedef struct
   guint16 second;
 } Match;
 
-/* It keeps recently used sets ready for matching, within a fixed budget. One call at a time. */
+/* It keeps recently used sets ready for matching, within the memory budget. One call at a time. */
 typedef struct Verifier Verifier;
 
 /* The stored form of a verifier for local features like those of `sets`: the directions in which their

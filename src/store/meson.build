@@ -19,7 +19,6 @@ store_dep = declare_dependency(
     'extraction.c',
     'file-ops.c',
     'handover.c',
-    'ids.c',
     'ingest-commit.c',
     'ingest-plan.c',
     'ingest.c',

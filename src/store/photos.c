@@ -1,7 +1,7 @@
 #include "store/photos.h"
 
 #include "base/bytes.h"
-#include "store/ids.h"
+#include "base/ids.h"
 
 #include <stdlib.h>
 

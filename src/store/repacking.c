@@ -1,7 +1,7 @@
 #include "store/repacking.h"
 
 #include "base/fail.h"
-#include "store/ids.h"
+#include "base/ids.h"
 #include "store/packs.h"
 #include "store/photos.h"
 

@@ -1,8 +1,8 @@
 #include "store/store.h"
 
 #include "base/fail.h"
+#include "base/ids.h"
 #include "base/system-error.h"
-#include "store/ids.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -43,12 +43,6 @@ open_catalog (const Store *store, gboolean may_be_new, GError **error)
   g_autofree char *path = g_build_filename (store->folder, CATALOG_NAME, NULL);
 
   return catalog_open (path, assets_get_ops (store->assets)->sqlite_vfs, may_be_new, error);
-}
-
-Catalog *
-store_open_catalog (const Store *store, GError **error)
-{
-  return open_catalog (store, FALSE, error);
 }
 
 /* While the assets are owned. A later version's catalog, or another program's, is refused. */

@@ -35,9 +35,6 @@ gboolean store_remove (const char *folder, const char *const *other_files, GErro
 /* If the error is about damage, adds the command that mends the project in `folder`. */
 void store_add_advice (const char *folder, GError **error);
 
-/* A further connection, for another thread. */
-Catalog *store_open_catalog (const Store *store, GError **error);
-
 /* In a transaction: gives a published asset its row, or finds the one it has. */
 gboolean store_add_asset (Store *store, const Asset *asset, gint64 *id, GError **error);
 /* For a query that joins the table `assets` as `a`; rows_asset() reads them from `column` on. */

@@ -1,8 +1,8 @@
 /* Loads feature sets from their packs, from any thread and without the catalog. */
 #pragma once
 
+#include "base/ids.h"
 #include "features/feature-set.h"
-#include "store/ids.h"
 #include "store/store.h"
 
 typedef struct StoredSets StoredSets;

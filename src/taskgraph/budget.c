@@ -1,9 +1,9 @@
 #include "taskgraph/budget.h"
 
 #include "base/cgroup.h"
+#include "base/memory.h"
 #include "base/parallel.h"
 
-#include <string.h>
 #include <sys/resource.h>
 
 /* Longer steps spread their fixed costs better; shorter ones pause sooner and lose less to a kill. */
@@ -15,22 +15,6 @@
 #define FILES_PER_IO_SLOT 16
 
 static guint64
-meminfo_bytes (const char *meminfo, const char *field)
-{
-  const char *found = meminfo != NULL ? strstr (meminfo, field) : NULL;
-
-  return found != NULL ? g_ascii_strtoull (found + strlen (field), NULL, 10) * 1024 : G_MAXUINT64;
-}
-
-static guint64
-soft_limit (int resource)
-{
-  struct rlimit limit;
-
-  return getrlimit (resource, &limit) == 0 ? limit.rlim_cur : G_MAXUINT64;
-}
-
-static guint64
 least (guint64 a, guint64 b)
 {
   return MIN (a, b);
@@ -39,19 +23,16 @@ least (guint64 a, guint64 b)
 Capacity
 capacity_measure (const char *root)
 {
-  g_autofree char *path = g_build_filename (root, "proc/meminfo", NULL);
-  g_autofree char *meminfo = NULL;
-  Capacity capacity = { .threads = (guint) least (parallel_usable_cores (), MAX_THREADS) };
-
-  g_file_get_contents (path, &meminfo, NULL, NULL);
-  capacity.ceiling = least (least (meminfo_bytes (meminfo, "MemTotal:"), cgroup_memory (root)),
-                            least (soft_limit (RLIMIT_AS), soft_limit (RLIMIT_DATA)));
-  /* A quarter is left for the host itself and for estimates that are too low. */
-  capacity.memory = least (capacity.ceiling, meminfo_bytes (meminfo, "MemAvailable:")) / 4 * 3;
+  Capacity capacity = {
+    .threads = (guint) least (parallel_usable_cores (), MAX_THREADS),
+    /* A quarter is left for the host itself and for estimates that are too low. */
+    .memory = memory_available (root) / 4 * 3,
+    .ceiling = memory_limit (root),
+  };
 
   /* Under a throttle a second stream only takes from the first. */
   guint64 slots =
-      least (cgroup_throttles_io (root) ? 1 : IO_SLOTS, soft_limit (RLIMIT_NOFILE) / FILES_PER_IO_SLOT);
+      least (cgroup_throttles_io (root) ? 1 : IO_SLOTS, resource_limit (RLIMIT_NOFILE) / FILES_PER_IO_SLOT);
   capacity.io_slots = (guint) MAX (slots, 1);
   return capacity;
 }

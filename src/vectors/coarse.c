@@ -1,5 +1,6 @@
 #include "vectors/coarse.h"
 
+#include "base/sort.h"
 #include "kernels/floats.h"
 #include "vectors/kmeans.h"
 
@@ -12,6 +13,8 @@
 /* The groups searched for one list, and one more for every three lists wanted. More miss fewer near lists. */
 #define LEAST_BEAM 2
 #define QUERIES_PER_BEAM_SEARCH 64
+/* Samples that are held as floats at once. */
+#define SAMPLES_AT_ONCE 65536
 
 Coarse *
 coarse_new_flat (Vectors centroids)
@@ -92,9 +95,9 @@ set_leaf (Coarse *self, guint32 list, const gint8 *coordinates, float step)
 typedef struct
 {
   Coarse *coarse;
-  Vectors samples;
-  const gsize *first_member;
-  const gsize *members;
+  ByteVectors samples;
+  const guint32 *first_member;
+  const guint32 *members;
   guint iterations;
   guint64 seed;
   GCancellable *cancellable;
@@ -114,8 +117,7 @@ train_leaves (gsize group, guint worker, gpointer data, GError **error)
 
   memcpy (points, origin, dim * sizeof (float));
   for (gsize i = 0; i < count; i++)
-    memcpy (points + i * dim, vectors_row (job->samples, job->members[job->first_member[group] + i]),
-            dim * sizeof (float));
+    byte_vectors_get (job->samples, job->members[job->first_member[group] + i], points + i * dim);
   if (!kmeans ((Vectors){ points, MAX (count, 1), dim }, k, job->iterations, job->seed + group + 1,
                &(Workers){ 1, job->cancellable }, centroids, error))
     return FALSE;
@@ -123,6 +125,23 @@ train_leaves (gsize group, guint worker, gpointer data, GError **error)
     {
       panel_kernels ()->round (centroids + (gsize) i * dim, origin, dim, PANEL_ROW_LIMIT, rounded);
       set_leaf (self, self->first_list[group] + i, rounded->bytes, rounded->step);
+    }
+  return TRUE;
+}
+
+static gboolean
+find_groups (const Coarse *self, ByteVectors samples, const Workers *workers, guint32 *groups, GError **error)
+{
+  g_autofree float *values = g_new (float, MIN (samples.count, SAMPLES_AT_ONCE) * samples.dim);
+
+  for (gsize first = 0; first < samples.count; first += SAMPLES_AT_ONCE)
+    {
+      Vectors some = { values, MIN (samples.count - first, SAMPLES_AT_ONCE), samples.dim };
+
+      for (gsize i = 0; i < some.count; i++)
+        byte_vectors_get (samples, first + i, values + i * some.dim);
+      if (!kmeans_assign (some, self->top, workers, groups + first, error))
+        return FALSE;
     }
   return TRUE;
 }
@@ -135,21 +154,20 @@ split_groups (Coarse *self, guint n_lists, LeafTraining job, const Workers *work
   const gsize count = job.samples.count;
   g_autofree guint32 *groups = g_new (guint32, count);
   g_autofree guint32 *sizes = g_new (guint32, n_groups);
-  g_autofree gsize *first = g_new0 (gsize, n_groups + 2);
-  g_autofree gsize *members = g_new (gsize, count);
+  g_autofree guint32 *first = g_new0 (guint32, n_groups + 1);
+  g_autofree guint32 *members = g_new (guint32, count);
 
   g_assert (count > 0);
-  if (!kmeans_assign (job.samples, self->top, workers, groups, error))
+  if (!find_groups (self, job.samples, workers, groups, error))
     return FALSE;
   for (gsize i = 0; i < count; i++)
-    first[groups[i] + 2]++;
-  for (guint g = 0; g < n_groups; g++)
-    first[g + 2] += first[g + 1];
+    first[groups[i] + 1]++;
+  counts_to_starts (first + 1, n_groups);
   for (gsize i = 0; i < count; i++)
-    members[first[groups[i] + 1]++] = i;
+    members[first[groups[i] + 1]++] = (guint32) i;
   for (guint g = 0; g < n_groups; g++)
-    sizes[g] =
-        (guint32) (1 + first[g + 1] * (n_lists - n_groups) / count - first[g] * (n_lists - n_groups) / count);
+    sizes[g] = (guint32) (1 + first[g + 1] * (gsize) (n_lists - n_groups) / count
+                          - first[g] * (gsize) (n_lists - n_groups) / count);
 
   add_level (self, sizes);
   job.coarse = self;
@@ -159,21 +177,16 @@ split_groups (Coarse *self, guint n_lists, LeafTraining job, const Workers *work
 }
 
 Coarse *
-coarse_train (Vectors samples, guint n_lists, gboolean two_level, guint iterations, guint64 seed,
+coarse_train (ByteVectors samples, guint n_lists, gboolean two_level, guint iterations, guint64 seed,
               const Workers *workers, GError **error)
 {
   guint k = two_level ? MIN (n_lists, (guint) (GROUPS_PER_ROOT * sqrt (n_lists))) : n_lists;
   g_autofree float *centroids = g_new (float, (gsize) k *samples.dim);
-  g_autofree float *fewer = NULL;
-  Vectors points = samples;
+  gsize count = two_level ? MIN (samples.count, (gsize) k * SAMPLES_PER_GROUP) : samples.count;
+  g_autofree float *points = byte_vectors_sample (samples, count, seed);
 
   g_assert (n_lists >= 1 && n_lists <= COARSE_MAX_LISTS);
-  if (two_level && samples.count > (gsize) k * SAMPLES_PER_GROUP)
-    {
-      points.count = (gsize) k * SAMPLES_PER_GROUP;
-      points.values = fewer = vectors_sample (samples, points.count, seed);
-    }
-  if (!kmeans (points, k, iterations, seed, workers, centroids, error))
+  if (!kmeans ((Vectors){ points, count, samples.dim }, k, iterations, seed, workers, centroids, error))
     return NULL;
 
   g_autoptr (Coarse) self = coarse_new_flat ((Vectors){ centroids, k, samples.dim });

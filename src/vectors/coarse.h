@@ -27,7 +27,7 @@ typedef struct
 } Coarse;
 
 /* From at least one sample. */
-Coarse *coarse_train (Vectors samples, guint n_lists, gboolean two_level, guint iterations, guint64 seed,
+Coarse *coarse_train (ByteVectors samples, guint n_lists, gboolean two_level, guint iterations, guint64 seed,
                       const Workers *workers, GError **error);
 Coarse *coarse_new_flat (Vectors centroids);
 void coarse_free (Coarse *coarse);

@@ -94,13 +94,21 @@ codebooks_assign (const Codebooks *self, Vectors vectors, const Workers *workers
   return parallel_for (workers, divide_up (vectors.count, per_item), assign_some, &job, error);
 }
 
+static gsize
+count_code_samples (gsize available, const CodebookOptions *options)
+{
+  gsize wanted =
+      options->n_code_samples > 0 ? options->n_code_samples : (gsize) SAMPLES_PER_CODE << options->bits;
+
+  return MIN (available, wanted);
+}
+
 Codebooks *
 codebooks_train_codes (Coarse *coarse, Vectors samples, const CodebookOptions *options,
                        const Workers *workers, GError **error)
 {
   g_autoptr (Codebooks) self = codebooks_new_take (coarse, NULL, options->residual);
-  gsize count = MIN (samples.count, options->n_code_samples > 0 ? options->n_code_samples
-                                                                : (gsize) SAMPLES_PER_CODE << options->bits);
+  gsize count = count_code_samples (samples.count, options);
   g_autofree float *values = vectors_sample (samples, count, options->seed + 1);
   Vectors points = { values, count, samples.dim };
 
@@ -118,12 +126,17 @@ codebooks_train_codes (Coarse *coarse, Vectors samples, const CodebookOptions *o
 }
 
 Codebooks *
-codebooks_train (Vectors samples, const CodebookOptions *options, const Workers *workers, GError **error)
+codebooks_train (ByteVectors samples, const CodebookOptions *options, const Workers *workers, GError **error)
 {
   Coarse *coarse = coarse_train (samples, options->n_lists, options->two_level, options->iterations,
                                  options->seed, workers, error);
 
-  return coarse != NULL ? codebooks_train_codes (coarse, samples, options, workers, error) : NULL;
+  if (coarse == NULL)
+    return NULL;
+
+  gsize count = count_code_samples (samples.count, options);
+  g_autofree float *values = byte_vectors_sample (samples, count, options->seed + 1);
+  return codebooks_train_codes (coarse, (Vectors){ values, count, samples.dim }, options, workers, error);
 }
 
 void

@@ -25,7 +25,7 @@ typedef struct
 } Codebooks;
 
 /* From at least one sample. It fails only when cancelled. */
-Codebooks *codebooks_train (Vectors samples, const CodebookOptions *options, const Workers *workers,
+Codebooks *codebooks_train (ByteVectors samples, const CodebookOptions *options, const Workers *workers,
                             GError **error);
 /* The second half of training. It takes `coarse`, also when it fails. */
 Codebooks *codebooks_train_codes (Coarse *coarse, Vectors samples, const CodebookOptions *options,

@@ -85,6 +85,25 @@ vectors_sample (Vectors vectors, gsize count, guint64 seed)
 }
 
 void
+byte_vectors_get (ByteVectors vectors, gsize row, float *restrict out)
+{
+  for (gsize j = 0; j < vectors.dim; j++)
+    out[j] = vectors.values[row * vectors.dim + j];
+}
+
+float *
+byte_vectors_sample (ByteVectors vectors, gsize count, guint64 seed)
+{
+  Random random = random_seeded (seed);
+  float *sample = g_new (float, count *vectors.dim);
+
+  g_assert (count <= vectors.count);
+  for (gsize i = 0; i < count; i++)
+    byte_vectors_get (vectors, sample_row (&random, i, count, vectors.count), sample + i * vectors.dim);
+  return sample;
+}
+
+void
 vectors_to_columns (Vectors rows, guint first_coordinate, guint dim, float *columns)
 {
   if (rows.count < COLUMN_BLOCK)

@@ -17,6 +17,14 @@ typedef struct
   guint dim;
 } Vectors;
 
+/* Rows of small whole numbers, in a quarter of the memory. */
+typedef struct
+{
+  const gint8 *values;
+  gsize count;
+  guint dim;
+} ByteVectors;
+
 typedef enum
 {
   METRIC_L2,
@@ -60,6 +68,8 @@ void floats_sort (float *values, gsize count);
 gsize sample_row (Random *random, gsize i, gsize count, gsize total);
 /* A copy of `count` such rows. */
 float *vectors_sample (Vectors vectors, gsize count, guint64 seed);
+float *byte_vectors_sample (ByteVectors vectors, gsize count, guint64 seed);
+void byte_vectors_get (ByteVectors vectors, gsize row, float *out);
 /* Writes `dim` coordinates of at most COLUMN_BLOCK rows as a block of columns, filled up with zeros. */
 void vectors_to_columns (Vectors rows, guint first_coordinate, guint dim, float *columns);
 /* A copy of `count` stored floats, at least one; NULL if they are missing or no centroid can have them. */

@@ -1,9 +1,11 @@
 #include "base/bytes.h"
+#include "base/compare.h"
 #include "base/digest.h"
 #include "base/fail.h"
 #include "base/parallel.h"
 #include "base/random.h"
 #include "base/reader.h"
+#include "base/sort.h"
 #include "base/top-k.h"
 
 static void
@@ -81,6 +83,23 @@ test_top_k_equals_a_sort (void)
     }
 }
 
+static void
+test_sort_by_bits_keeps_the_order_of_equals (void)
+{
+  for (guint bits = 1; bits <= 56; bits++)
+    {
+      Random random = random_seeded (bits);
+      guint64 keys[256], spare[256], expected[256];
+      guint count = random_below (&random, 257);
+
+      for (guint i = 0; i < count; i++)
+        expected[i] = keys[i] = random_next (&random) >> (64 - bits) << 8 | i;
+      qsort (expected, count, sizeof *expected, compare_u64);
+      g_assert_cmpmem (sort_by_bits (keys, spare, count, 8, 8 + bits), count * sizeof *keys, expected,
+                       count * sizeof *keys);
+    }
+}
+
 static gboolean
 fail_from_item_500 (gsize item, guint worker, gpointer data, GError **error)
 {
@@ -111,6 +130,7 @@ main (int argc, char **argv)
   g_test_add_func ("/bytes/cursor-stops-at-the-end", test_cursor_stops_at_the_end);
   g_test_add_func ("/reader/refuses-ranges-past-the-end", test_reader_refuses_ranges_past_the_end);
   g_test_add_func ("/top-k/equals-a-sort", test_top_k_equals_a_sort);
+  g_test_add_func ("/sort/by-bits-keeps-the-order-of-equals", test_sort_by_bits_keeps_the_order_of_equals);
   g_test_add_func ("/parallel/reports-the-lowest-failure", test_parallel_reports_the_lowest_failure);
   return g_test_run ();
 }

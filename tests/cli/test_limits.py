@@ -26,6 +26,14 @@ class Limits(CommandCase):
         self.assertRegex(err, "wide.jpg.*limit of 1000 megapixels")
         self.assertRegex(err, "long.jpg.*limit of 4 GiB")
 
+    def test_work_shrinks_to_fit_a_low_limit_and_finds_the_same_pairs(self):
+        subprocess.run(["visual-index-scene", self.folder, "-n", "200"], check=True)
+        self.launcher = []
+        expected = self.run_program("pairs", "images")[0]
+        # The sets that are ready for checks would take 60 MB alone.
+        self.launcher = ["prlimit", f"--data={68 << 20}"]
+        self.assertEqual(self.run_program("pairs", "images", "--threads", 1, "--fresh")[0], expected)
+
     def test_too_many_photos(self):
         (self.folder / "list.txt").write_text("".join(map("{}\n".format, range(4_000_001))))
         self.assertIn("at most 4000000 photos", self.run_program("pairs", "list.txt", status=1)[1])

@@ -121,10 +121,12 @@ static void
 seed_codebooks (GPtrArray *seeds)
 {
   g_auto (MadeVectors) samples = make_clusters (100, DIM, 1);
+  g_autofree gint8 *bytes = round_to_bytes (samples);
   CodebookOptions options = {
     .n_lists = 9, .two_level = TRUE, .n_parts = 2, .bits = 4, .residual = TRUE, .iterations = 2
   };
-  g_autoptr (Codebooks) codebooks = codebooks_train (samples, &options, &fuzz_workers, NULL);
+  g_autoptr (Codebooks) codebooks =
+      codebooks_train ((ByteVectors){ bytes, samples.count, DIM }, &options, &fuzz_workers, NULL);
   GByteArray *out = g_byte_array_new ();
 
   codebooks_write (codebooks, out);

@@ -1,8 +1,8 @@
 #include "base/error.h"
+#include "base/ids.h"
 #include "base/random.h"
 #include "store/asset-writer.h"
 #include "store/batches.h"
-#include "store/ids.h"
 #include "support/numbered-input.h"
 #include "support/scratch.h"
 

@@ -46,6 +46,18 @@ make_clusters (gsize count, guint dim, guint64 seed)
   return (Vectors){ values, count, dim };
 }
 
+/* Brings the vectors to whole numbers within a byte's range, in place, and returns them as bytes too. */
+static inline gint8 *
+round_to_bytes (MadeVectors vectors)
+{
+  float *values = (float *) vectors.values;
+  gint8 *bytes = g_new (gint8, vectors.count * vectors.dim);
+
+  for (gsize i = 0; i < vectors.count * vectors.dim; i++)
+    values[i] = bytes[i] = (gint8) CLAMP (3 * values[i], -127, 127);
+  return bytes;
+}
+
 static inline double
 plain_squared_distance (const float *a, const float *b, guint dim)
 {

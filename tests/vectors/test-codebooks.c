@@ -26,6 +26,13 @@ mean_error (const Codebooks *codebooks, Vectors vectors)
   return total / (double) vectors.count;
 }
 
+static Codebooks *
+train (Vectors shape, const gint8 *bytes, const CodebookOptions *options, const Workers *workers,
+       GError **error)
+{
+  return codebooks_train ((ByteVectors){ bytes, shape.count, shape.dim }, options, workers, error);
+}
+
 static GBytes *
 stored_form (const Codebooks *codebooks)
 {
@@ -89,18 +96,22 @@ test_two_levels_miss_few_lists (void)
 {
   g_auto (MadeVectors) samples = make_clusters (20000, 30, 1);
   g_auto (MadeVectors) queries = make_clusters (150, 30, 2);
-  g_autoptr (Coarse) coarse = coarse_train (samples, 2000, TRUE, 4, 1, THREE_THREADS, NULL);
+  g_autofree gint8 *bytes = round_to_bytes (samples);
+  g_autoptr (Coarse) coarse = coarse_train ((ByteVectors){ bytes, samples.count, samples.dim }, 2000, TRUE, 4,
+                                            1, THREE_THREADS, NULL);
 
+  g_free (round_to_bytes (queries));
   g_assert_cmpuint (coarse->n_lists, ==, 2000);
-  g_assert_cmpfloat (share_truly_nearest (coarse, queries, 1, 0.03), >, 0.95);
-  g_assert_cmpfloat (share_truly_nearest (coarse, queries, 6, 0.03), >, 0.95);
-  g_assert_cmpfloat (share_truly_nearest (coarse, vectors_slice (queries, 0, 2), 2000, 0.03), >, 0.99);
+  g_assert_cmpfloat (share_truly_nearest (coarse, queries, 1, 0.05), >, 0.95);
+  g_assert_cmpfloat (share_truly_nearest (coarse, queries, 6, 0.05), >, 0.95);
+  g_assert_cmpfloat (share_truly_nearest (coarse, vectors_slice (queries, 0, 2), 2000, 0.05), >, 0.99);
 }
 
 static void
 test_more_bits_and_residuals_lower_the_error (void)
 {
   g_auto (MadeVectors) samples = make_clusters (3000, 23, 1);
+  g_autofree gint8 *bytes = round_to_bytes (samples);
   CodebookOptions options[] = { { 50, FALSE, 5, 4, FALSE, 6 },
                                 { 50, FALSE, 5, 4, TRUE, 6 },
                                 { 50, TRUE, 23, 4, TRUE, 6 },
@@ -110,7 +121,7 @@ test_more_bits_and_residuals_lower_the_error (void)
 
   for (gsize i = 0; i < G_N_ELEMENTS (options); i++)
     {
-      g_autoptr (Codebooks) codebooks = codebooks_train (samples, &options[i], ONE_THREAD, NULL);
+      g_autoptr (Codebooks) codebooks = train (samples, bytes, &options[i], ONE_THREAD, NULL);
       double error = mean_error (codebooks, samples);
 
       g_assert_cmpfloat (error, <, 0.8 * before);
@@ -128,7 +139,8 @@ test_few_or_equal_points_are_coded_exactly (void)
     {
       CodebookOptions options = { 20, variant & 1, 8, variant & 2 ? 8 : 4, TRUE, 3 };
       Vectors samples = variant & 4 ? few : (Vectors){ zeros, 1000, 40 };
-      g_autoptr (Codebooks) codebooks = codebooks_train (samples, &options, THREE_THREADS, NULL);
+      g_autofree gint8 *bytes = round_to_bytes (samples);
+      g_autoptr (Codebooks) codebooks = train (samples, bytes, &options, THREE_THREADS, NULL);
 
       g_assert_cmpfloat (mean_error (codebooks, samples), <, 1e-6);
     }
@@ -138,12 +150,13 @@ static void
 test_threads_and_storage_change_nothing (void)
 {
   g_auto (MadeVectors) samples = make_clusters (9000, 37, 1);
+  g_autofree gint8 *bytes = round_to_bytes (samples);
 
   for (guint two_level = 0; two_level < 2; two_level++)
     {
       CodebookOptions options = { 300, two_level, 9, 4, TRUE, 3, 7 };
-      g_autoptr (Codebooks) alone = codebooks_train (samples, &options, ONE_THREAD, NULL);
-      g_autoptr (Codebooks) together = codebooks_train (samples, &options, THREE_THREADS, NULL);
+      g_autoptr (Codebooks) alone = train (samples, bytes, &options, ONE_THREAD, NULL);
+      g_autoptr (Codebooks) together = train (samples, bytes, &options, THREE_THREADS, NULL);
       g_autoptr (GBytes) stored = stored_form (alone);
       g_autoptr (GBytes) stored_together = stored_form (together);
       Cursor cursor = cursor_over_bytes (stored);
@@ -167,12 +180,13 @@ static void
 test_cancelled_training_stops (void)
 {
   g_auto (MadeVectors) samples = make_clusters (500, 8, 1);
+  g_autofree gint8 *bytes = round_to_bytes (samples);
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
   g_autoptr (GError) error = NULL;
 
   g_cancellable_cancel (cancellable);
-  g_assert_null (codebooks_train (samples, &(CodebookOptions){ 10, FALSE, 2, 4, TRUE, 3 },
-                                  &(Workers){ 2, cancellable }, &error));
+  g_assert_null (train (samples, bytes, &(CodebookOptions){ 10, FALSE, 2, 4, TRUE, 3 },
+                        &(Workers){ 2, cancellable }, &error));
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 }
 

@@ -1,4 +1,6 @@
-#include "store/ids.h"
+#include "base/ids.h"
+
+#include "base/compare.h"
 
 GArray *
 id_array_new (void)
@@ -28,7 +30,7 @@ id_array_settle (GArray *array)
   if (kept >= array->len)
     return;
 
-  g_array_sort (array, ids_compare);
+  g_array_sort (array, compare_u32);
   kept = 1;
   for (guint i = 1; i < array->len; i++)
     if (ids[i] != ids[kept - 1])

@@ -5,12 +5,6 @@
 
 #define ID_ABSENT G_MAXUINT
 
-static inline int
-ids_compare (const void *a, const void *b)
-{
-  return (*(const guint32 *) a > *(const guint32 *) b) - (*(const guint32 *) a < *(const guint32 *) b);
-}
-
 /* The position of `id`, or ID_ABSENT. Ids have few gaps, and the search only spans those. */
 static inline guint
 ids_find (const guint32 *ids, guint count, guint32 id)
