@@ -3,6 +3,8 @@
 #define MIB G_GUINT64_CONSTANT (1048576)
 /* The sets in one segment of orb-lsh, whose definition also gives the update's estimate. */
 #define ORB_LSH_BATCH 16
+/* Until a first step has found the project. */
+#define MEMORY_AT_FIRST (64 * MIB)
 
 /**
  * VisualIndexStageTask:
@@ -287,33 +289,20 @@ validate (TaskGraphTask *task, GError **error)
   return visual_index_options_validate (private_of (task)->own, error);
 }
 
-static gboolean
-uses_orb_lsh (Private *self)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
-
-  return g_strcmp0 (self->method, "orb-lsh") == 0;
-}
-
 /* The batches are fixed, since stored files depend on them, so the memory is that of a whole step. */
 static TaskGraphEstimate *
 estimate (TaskGraphTask *task)
 {
-  switch (stage_of (task))
-    {
-    case VISUAL_INDEX_STAGE_EXTRACT:
-      return task_graph_estimate_new (0, 1, 96 * MIB, 0, 1, 1);
-    case VISUAL_INDEX_STAGE_UPDATE:
-      if (uses_orb_lsh (private_of (task)))
-        return task_graph_estimate_new (1, 1, 8 * MIB, 2 * MIB, 1, ORB_LSH_BATCH);
-      return task_graph_estimate_new (0, 1, 128 * MIB, 0, 1, 1);
-    case VISUAL_INDEX_STAGE_PAIRS:
-      return task_graph_estimate_new (0, 1, 160 * MIB, 0, 1, 1);
-    case VISUAL_INDEX_STAGE_EXPORT:
-      return task_graph_estimate_new (0, 1, 64 * MIB, 0, 1, 1);
-    default:
-      return task_graph_estimate_new (1, 1, 16 * MIB, 0, 1, 1);
-    }
+  Private *self = private_of (task);
+  VisualIndexStage stage = stage_of (task);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+
+  if (stage == VISUAL_INDEX_STAGE_UPDATE && g_strcmp0 (self->method, "orb-lsh") == 0)
+    return task_graph_estimate_new (1, 1, 8 * MIB, 2 * MIB, 1, ORB_LSH_BATCH);
+  return task_graph_estimate_new (
+      stage == VISUAL_INDEX_STAGE_IMPORT ? 1 : 0, 1,
+      self->project != NULL ? visual_index_project_estimate_memory (self->project, stage) : MEMORY_AT_FIRST,
+      0, 1, 1);
 }
 
 /* The project knows what is left. The index and the cursor are for whoever reads the journal. */

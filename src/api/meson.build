@@ -35,6 +35,7 @@ api_sources = files(
   'photo-input.c',
   'project-async.c',
   'project-editing.c',
+  'project-memory.c',
   'project-merge.c',
   'project-progress.c',
   'project-run.c',

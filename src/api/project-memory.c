@@ -1,0 +1,56 @@
+/* What each stage holds at its peak. The figures are rounded up from measured runs of the default method. */
+#include "api/project-private.h"
+
+#include "base/memory.h"
+
+#define KB G_GUINT64_CONSTANT (1000)
+#define MB (1000 * KB)
+
+/* The program, the model and the catalog's cache. */
+#define FIXED (24 * MB)
+/* A photo's file, pixels and scale space, and its share of a step's features. */
+#define PER_THREAD (20 * MB)
+/* Its row and its name, in the input's list and in ours. */
+#define PER_PHOTO KB
+/* A photo's samples for training and its entries in a segment, until either is full. */
+#define PER_INDEXED (100 * KB)
+#define MOST_FOR_INDEXING (200 * MB)
+/* A photo's share of the queries' groups or of the sets that are ready for checks, up to the budget. */
+#define PER_SEARCHED (300 * KB)
+/* For each of a photo's k: its leads, checks and pairs. */
+#define PER_NEIGHBOUR 140
+
+/**
+ * visual_index_project_estimate_memory:
+ * @self: a project
+ * @stage: a stage
+ *
+ * Tells how much memory @stage will take at most. It counts the photos once they have been imported.
+ *
+ * Returns: the number of bytes
+ */
+guint64
+visual_index_project_estimate_memory (VisualIndexProject *self, VisualIndexStage stage)
+{
+  g_return_val_if_fail (VISUAL_INDEX_IS_PROJECT (self), 0);
+
+  LOCK_PROJECT (self);
+  guint64 n_photos = self->photos != NULL ? self->photos->photos->len : 0;
+  guint64 held = FIXED + n_photos * PER_PHOTO;
+  guint64 planned =
+      n_photos * MIN (n_photos, MAX (option_number (self->options, OPTION_K), 30)) * PER_NEIGHBOUR;
+
+  switch (stage)
+    {
+    case VISUAL_INDEX_STAGE_EXTRACT:
+      return held + MIN (options_count_threads (self->options), n_photos) * PER_THREAD;
+    case VISUAL_INDEX_STAGE_UPDATE:
+      return held + MIN (n_photos * PER_INDEXED, MOST_FOR_INDEXING);
+    case VISUAL_INDEX_STAGE_PAIRS:
+      return held + planned + MIN (n_photos * PER_SEARCHED, memory_budget ());
+    case VISUAL_INDEX_STAGE_EXPORT:
+      return held + planned;
+    default:
+      return held;
+    }
+}
