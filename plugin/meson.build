@@ -10,6 +10,7 @@ plugin_sources = files(
   'shard-tasks.c',
   'stage-task.c',
   'standard-graph.c',
+  'task-support.c',
   'tasks.c',
   'upkeep-tasks.c',
   'vector-tasks.c',

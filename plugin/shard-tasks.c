@@ -1,17 +1,9 @@
 #include "plugin/shard-tasks.h"
 
-#include "plugin/stage-task-private.h"
+#include "plugin/task-support.h"
 
 #define MEMORY_ESTIMATE (160 << 20)
 #define FLAGS (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS)
-
-static TaskGraphStepResult
-convert_result (VisualIndexStepResult result)
-{
-  return result == VISUAL_INDEX_STEP_RESULT_FAILED ? TASK_GRAPH_STEP_RESULT_FAILED
-         : result == VISUAL_INDEX_STEP_RESULT_MORE ? TASK_GRAPH_STEP_RESULT_MORE
-                                                   : TASK_GRAPH_STEP_RESULT_DONE;
-}
 
 static TaskGraphEstimate *
 estimate (TaskGraphTask *task)
@@ -122,7 +114,7 @@ step_merge (TaskGraphTask *task, TaskGraphStep *step, GCancellable *cancellable,
   VisualIndexStepResult result =
       visual_index_project_step_merge (project, task_graph_step_get_threads (step), cancellable, error);
   visual_index_project_watch_progress (project, NULL, NULL);
-  return convert_result (result);
+  return convert_step_result (result);
 }
 
 static gboolean
@@ -295,7 +287,7 @@ step_shard (TaskGraphTask *task, TaskGraphStep *step, GCancellable *cancellable,
       LOCK (VisualIndexShardTask, task);
       g_clear_object (&self->orders);
     }
-  return convert_result (result);
+  return convert_step_result (result);
 }
 
 static void

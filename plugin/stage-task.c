@@ -1,4 +1,5 @@
 #include "plugin/stage-task-private.h"
+#include "plugin/task-support.h"
 
 #define MIB G_GUINT64_CONSTANT (1048576)
 /* The sets in one segment of orb-lsh, whose definition also gives the update's estimate. */
@@ -63,17 +64,6 @@ set_option (GObject *task, guint id, const GValue *value, GParamSpec *spec)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&private_of (task)->mutex);
 
   g_object_set_property (G_OBJECT (private_of (task)->own), spec->name, value);
-}
-
-void
-install_options (gpointer task_class, GPtrArray *specs)
-{
-  for (guint i = 0; i < specs->len; i++)
-    {
-      if (visual_index_options_spec_is_path (specs->pdata[i]))
-        task_graph_option_mark_as_paths (specs->pdata[i]);
-      g_object_class_install_property (task_class, i + 1, specs->pdata[i]);
-    }
 }
 
 void
@@ -219,32 +209,18 @@ warn_of_skipped (VisualIndexProject *project, TaskGraphStep *step)
 }
 
 static void
-pass_on_notes (VisualIndexProject *project, TaskGraphStep *step)
-{
-  g_auto (GStrv) notes = visual_index_project_take_notes (project);
-
-  for (char **note = notes; *note != NULL; note++)
-    task_graph_step_warn (step, *note);
-}
-
-void
-pass_on_progress (const char *phase, guint64 done, guint64 total, gpointer step)
-{
-  task_graph_step_set_phase (step, phase);
-  task_graph_step_set_progress (step, done, total);
-}
-
-static void
 report (TaskGraphTask *task, VisualIndexProject *project, TaskGraphStep *step)
 {
   Private *self = private_of (task);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
-  guint64 done;
+  guint64 done = 0;
 
   if (stage_of (task) == VISUAL_INDEX_STAGE_UPDATE)
     {
-      visual_index_project_get_progress (project, &done, NULL);
       self->method = visual_index_project_get_method (project);
+      /* Until then, the progress is that of an earlier stage. */
+      if (self->method != NULL)
+        visual_index_project_get_progress (project, &done, NULL);
       visual_index_project_get_cursor (project, &self->index, &self->last_set);
       task_graph_step_report_batch (step, done - MIN (done, self->n_indexed), 0);
       self->n_indexed = done;
@@ -274,11 +250,9 @@ take_step (TaskGraphTask *task, TaskGraphStep *step, GCancellable *cancellable, 
     return TASK_GRAPH_STEP_RESULT_FAILED;
   report (task, project, step);
   pass_on_notes (project, step);
-  if (result == VISUAL_INDEX_STEP_RESULT_MORE)
-    return TASK_GRAPH_STEP_RESULT_MORE;
-  if (stage == VISUAL_INDEX_STAGE_EXTRACT)
+  if (result == VISUAL_INDEX_STEP_RESULT_DONE && stage == VISUAL_INDEX_STAGE_EXTRACT)
     warn_of_skipped (project, step);
-  return TASK_GRAPH_STEP_RESULT_DONE;
+  return convert_step_result (result);
 }
 
 static gboolean

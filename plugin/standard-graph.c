@@ -1,5 +1,6 @@
 /* The graph from photos to pairs that the command line, the window and scripts share. */
 #include "plugin/stage-task-private.h"
+#include "plugin/task-support.h"
 #include "plugin/tasks.h"
 
 static const char *
@@ -9,22 +10,6 @@ name_of_stage (VisualIndexStage stage)
   const GEnumValue *value = g_enum_get_value (stages, stage);
 
   return value != NULL ? value->value_nick : NULL;
-}
-
-TaskGraphTask *
-create_task_like (const char *kind, GPtrArray *specs, GObject *options, GError **error)
-{
-  TaskGraphTask *task = task_graph_registry_create (task_graph_registry_get_default (), kind, NULL, error);
-
-  for (guint i = 0; task != NULL && i < specs->len; i++)
-    {
-      const char *name = G_PARAM_SPEC (specs->pdata[i])->name;
-      g_auto (GValue) value = G_VALUE_INIT;
-
-      g_object_get_property (options, name, &value);
-      g_object_set_property (G_OBJECT (task), name, &value);
-    }
-  return task;
 }
 
 static TaskGraphTask *

@@ -2,6 +2,7 @@
 #include "plugin/tasks.h"
 
 #include "plugin/stage-task-private.h"
+#include "plugin/task-support.h"
 
 #define DEFINE_STAGE_TASK(Type, type, stage, kind, title)                                                    \
   struct _##Type                                                                                             \

@@ -1,5 +1,7 @@
 #include "plugin/upkeep-tasks.h"
 
+#include "plugin/task-support.h"
+
 #define MEMORY_ESTIMATE (128 << 20)
 
 /**
@@ -105,14 +107,10 @@ take_step (TaskGraphTask *task, TaskGraphStep *step, GCancellable *cancellable, 
   VisualIndexStepResult result =
       visual_index_project_step_upkeep (project, VISUAL_INDEX_UPKEEP_TASK_GET_CLASS (task)->upkeep,
                                         task_graph_step_get_threads (step), cancellable, error);
-  g_auto (GStrv) notes = visual_index_project_take_notes (project);
-  for (char **note = notes; *note != NULL; note++)
-    task_graph_step_warn (step, *note);
-  task_graph_step_set_phase (step, visual_index_project_get_progress (project, &done, &total));
-  task_graph_step_set_progress (step, done, total);
-  return result == VISUAL_INDEX_STEP_RESULT_FAILED ? TASK_GRAPH_STEP_RESULT_FAILED
-         : result == VISUAL_INDEX_STEP_RESULT_MORE ? TASK_GRAPH_STEP_RESULT_MORE
-                                                   : TASK_GRAPH_STEP_RESULT_DONE;
+  const char *phase = visual_index_project_get_progress (project, &done, &total);
+  pass_on_progress (phase, done, total, step);
+  pass_on_notes (project, step);
+  return convert_step_result (result);
 }
 
 static gboolean

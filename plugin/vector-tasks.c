@@ -1,6 +1,6 @@
 #include "plugin/vector-tasks.h"
 
-#include "plugin/stage-task-private.h"
+#include "plugin/task-support.h"
 
 /**
  * VisualIndexVectorTask:
@@ -103,9 +103,10 @@ take_job_step (TaskGraphTask *task, TaskGraphStep *step, GCancellable *cancellab
       visual_index_vector_job_step (job, task_graph_step_get_threads (step), cancellable, error);
   if (result == VISUAL_INDEX_STEP_RESULT_FAILED)
     return TASK_GRAPH_STEP_RESULT_FAILED;
-  task_graph_step_set_phase (step, visual_index_vector_job_get_progress (job, &done, &total));
-  task_graph_step_set_progress (step, done, total);
-  return result == VISUAL_INDEX_STEP_RESULT_MORE ? TASK_GRAPH_STEP_RESULT_MORE : TASK_GRAPH_STEP_RESULT_DONE;
+
+  const char *phase = visual_index_vector_job_get_progress (job, &done, &total);
+  pass_on_progress (phase, done, total, step);
+  return convert_step_result (result);
 }
 
 static gboolean
