@@ -56,7 +56,7 @@ subdir('plugin')
 subdir('src/gui')
 
 program = executable('visual-index', cli_sources,
-  dependencies: [cli_deps, plugin_dep],
+  dependencies: [plugin_dep, cli_deps],
   install: true,
   install_rpath: program_rpath,
 )

@@ -10,10 +10,10 @@ print_entry (const VisualIndexCacheEntry *entry)
   g_autoptr (GDateTime) changed = g_date_time_new_from_unix_local (entry->changed);
   g_autofree char *day = changed != NULL ? g_date_time_format (changed, "%F") : g_strdup ("");
 
-  printf ("%9.1f MB  %s  %s%s\n", (double) entry->size / 1e6, day, entry->folder,
-          entry->is_in_use ? "  (in use)" : "");
+  terminal_print ("%9.1f MB  %s  %s%s", (double) entry->size / 1e6, day, entry->folder,
+                  entry->is_in_use ? "  (in use)" : "");
   for (char **input = entry->inputs; *input != NULL; input++)
-    printf ("%26s%s\n", "", *input);
+    terminal_print ("%26s%s", "", *input);
 }
 
 static int

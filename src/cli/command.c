@@ -13,7 +13,12 @@ command_main (const Command *command, char **arguments)
   g_autoptr (VisualIndexOptions) options = visual_index_options_new ();
   g_auto (GStrv) operands = command_parse (command, arguments, G_OBJECT (options));
 
-  return operands != NULL ? command->run (command, options, operands) : EXIT_USAGE;
+  if (operands == NULL)
+    return EXIT_USAGE;
+
+  int status =
+      command->take_operands != NULL ? command->take_operands (command, options, operands) : EXIT_SUCCESS;
+  return status == EXIT_SUCCESS ? command->run (command, options, operands) : status;
 }
 
 int

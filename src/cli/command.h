@@ -20,6 +20,8 @@ struct Command
   const char *default_format; /* NULL for that of the option */
   /* Further options, which store their values themselves. May be NULL. */
   const GOptionEntry *entries;
+  /* Puts the operands into the options; an exit status but 0 ends the command. May be NULL. */
+  int (*take_operands) (const Command *command, VisualIndexOptions *options, char **operands);
   /* `operands` are the arguments that are not options, then NULL. Returns the exit status. */
   int (*run) (const Command *command, VisualIndexOptions *options, char **operands);
   /* In place of all that, for a command that parses its arguments itself. */
@@ -41,8 +43,7 @@ extern const Command tasks_command;
 
 /* Parses the arguments that follow the command's name, and runs it. */
 int command_main (const Command *command, char **arguments);
-/* Sets the VisualIndexOptions or VisualIndexVectorOptions, and gives the operands; NULL after a usage error.
- */
+/* Sets VisualIndexOptions or VisualIndexVectorOptions, and gives the operands; NULL after a usage error. */
 GStrv command_parse (const Command *command, char **arguments, GObject *options);
 
 /* The reverse: adds the flags that give these VisualIndexOptions, but for the lists. */
@@ -52,8 +53,7 @@ void command_unparse (VisualIndexOptions *options, GStrvBuilder *arguments);
 int command_fail (const GError *error);
 int command_fail_usage (const Command *command, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
-/* For a command on a stored project, which is named by --project or by the inputs that it was made from.
- * Returns the exit status, which is 0 if one of them was given. */
+/* The `take_operands` of a command on a stored project, which is named by --project or by its inputs. */
 int command_locate_project (const Command *command, VisualIndexOptions *options, char **operands);
-/* The same for a command that takes in new photos, and so may be given both. */
+/* That of a command that takes in new photos, and so may be given both. */
 int command_take_inputs (const Command *command, VisualIndexOptions *options, char **inputs);

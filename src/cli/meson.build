@@ -20,6 +20,6 @@ cli_sources = files(
   'upkeep.c',
   'vectors.c',
 )
-cli_deps = [kernels_dep]
+cli_deps = [base_dep, kernels_dep]
 
 install_subdir(meson.project_source_root() / 'data/pipelines', install_dir: get_option('datadir') / 'visual-index')

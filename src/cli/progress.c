@@ -102,8 +102,12 @@ keep_outcome (GObject *scheduler, GAsyncResult *outcome, gpointer display)
 }
 
 static gboolean
-run_graph (TaskGraphGraph *graph, guint threads, gboolean resume, GError **error)
+run_graph (TaskGraphGraph *graph, gpointer options, gboolean resume, GError **error)
 {
+  guint threads;
+
+  g_object_get (options, "threads", &threads, NULL);
+
   g_autoptr (TaskGraphJournal) journal = task_graph_journal_new (NULL);
   g_autoptr (TaskGraphScheduler) scheduler = g_object_new (TASK_GRAPH_TYPE_SCHEDULER, "max-threads", threads,
                                                            "journal", journal, "resume", resume, NULL);
@@ -123,9 +127,9 @@ run_graph (TaskGraphGraph *graph, guint threads, gboolean resume, GError **error
 }
 
 gboolean
-run_with_progress (TaskGraphGraph *graph, guint threads, GError **error)
+run_with_progress (TaskGraphGraph *graph, gpointer options, GError **error)
 {
-  return run_graph (graph, threads, FALSE, error);
+  return run_graph (graph, options, FALSE, error);
 }
 
 static int
@@ -180,12 +184,12 @@ print_summaries (TaskGraphGraph *graph, double seconds)
 }
 
 int
-run_any_graph (TaskGraphGraph *graph, guint threads, gboolean resume)
+run_any_graph (TaskGraphGraph *graph, gpointer options, gboolean resume)
 {
   g_autoptr (GTimer) timer = g_timer_new ();
   g_autoptr (GError) error = NULL;
 
-  if (!run_graph (graph, threads, resume, &error))
+  if (!run_graph (graph, options, resume, &error))
     return task_graph_graph_get_state (graph) == TASK_GRAPH_STATE_FAILED ? report_failures (graph)
                                                                          : command_fail (error);
 

@@ -3,13 +3,13 @@
 
 #include "taskgraph/taskgraph.h"
 
-/* `threads` may be 0 for all usable cores. Ctrl-C cancels it, and the user's journal lets other processes
- * see and control it. */
-gboolean run_with_progress (TaskGraphGraph *graph, guint threads, GError **error);
+/* It uses the `threads` of `options`, which are VisualIndexOptions or VisualIndexVectorOptions. Ctrl-C
+ * cancels it, and the user's journal lets other processes see and control it. */
+gboolean run_with_progress (TaskGraphGraph *graph, gpointer options, GError **error);
 
 /* The same for any tasks: it names each that failed, and returns the exit status. With `resume` it goes on
  * from an unfinished job of the same tasks. */
-int run_any_graph (TaskGraphGraph *graph, guint threads, gboolean resume);
+int run_any_graph (TaskGraphGraph *graph, gpointer options, gboolean resume);
 
 /* A task's phase, progress and time left. */
 char *describe_node (TaskGraphNode *node, gboolean with_bar);

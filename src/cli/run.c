@@ -45,12 +45,10 @@ run_pipeline (const Command *command, VisualIndexOptions *options, char **files)
   g_autoptr (GError) error = NULL;
   g_autoptr (GFile) file = g_file_new_for_path (files[0]);
   g_autoptr (TaskGraphGraph) graph = task_graph_graph_new_from_file (file, NULL, &error);
-  guint threads;
 
   if (graph == NULL)
     return command_fail (error);
-  g_object_get (options, "threads", &threads, NULL);
-  return only_check ? EXIT_SUCCESS : run_any_graph (graph, threads, !restart);
+  return only_check ? EXIT_SUCCESS : run_any_graph (graph, options, !restart);
 }
 
 const Command run_command = {

@@ -7,23 +7,24 @@
 
 #include <stdlib.h>
 
+static VisualIndexOrders *
+open_orders (VisualIndexOptions *options, GError **error)
+{
+  g_autofree char *project = visual_index_options_dup_project_folder (options, error);
+
+  return project != NULL ? visual_index_orders_open (project, error) : NULL;
+}
+
 static int
 run_merge (const Command *command, VisualIndexOptions *options, char **inputs)
 {
   g_autoptr (GError) error = NULL;
-  int status = command_take_inputs (command, options, inputs);
-  guint threads;
-
-  if (status != EXIT_SUCCESS)
-    return status;
-  g_object_get (options, "threads", &threads, NULL);
-
   g_autoptr (TaskGraphGraph) graph = visual_index_build_merge_graph (options, &error);
-  if (graph == NULL || !run_with_progress (graph, threads, &error))
+
+  if (graph == NULL || !run_with_progress (graph, options, &error))
     return command_fail (error);
 
-  g_autofree char *project = visual_index_options_dup_project_folder (options, &error);
-  g_autoptr (VisualIndexOrders) orders = project != NULL ? visual_index_orders_open (project, &error) : NULL;
+  g_autoptr (VisualIndexOrders) orders = open_orders (options, &error);
   if (orders == NULL)
     return command_fail (error);
 
@@ -42,6 +43,7 @@ const Command merge_command = {
   .operands = "INPUT...",
   .summary = "On a cluster: take in the shards' results, order their next work and print how much it is",
   .options = (const char *const[]){ "*", NULL },
+  .take_operands = command_take_inputs,
   .run = run_merge,
 };
 
@@ -52,17 +54,13 @@ static int
 run_shard (const Command *command, VisualIndexOptions *options, char **inputs)
 {
   g_autoptr (GError) error = NULL;
-  int status = command_locate_project (command, options, inputs);
   guint threads, done = 0, total = 0;
 
-  if (status != EXIT_SUCCESS)
-    return status;
   if (shard < 0 || shard >= n_shards)
     return command_fail_usage (command, "Give --shards, and a --shard from 0 to one below that");
   g_object_get (options, "threads", &threads, NULL);
 
-  g_autofree char *project = visual_index_options_dup_project_folder (options, &error);
-  g_autoptr (VisualIndexOrders) orders = project != NULL ? visual_index_orders_open (project, &error) : NULL;
+  g_autoptr (VisualIndexOrders) orders = open_orders (options, &error);
   VisualIndexStepResult result =
       orders != NULL ? VISUAL_INDEX_STEP_RESULT_MORE : VISUAL_INDEX_STEP_RESULT_FAILED;
   while (result == VISUAL_INDEX_STEP_RESULT_MORE)
@@ -86,5 +84,6 @@ const Command shard_command = {
           { "shards", 0, 0, G_OPTION_ARG_INT, &n_shards, "How many shards the work is cut into", "N" },
           { NULL },
       },
+  .take_operands = command_locate_project,
   .run = run_shard,
 };

@@ -1,5 +1,7 @@
 #include "cli/slurm.h"
 
+#include "base/system-error.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -29,26 +31,15 @@ struct Slurm
 };
 
 static gboolean
-fail_on_file (const char *path, GError **error)
-{
-  int cause = errno;
-  g_autofree char *shown = g_filename_display_name (path);
-
-  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (cause), "Cannot write %s: %s", shown,
-               g_strerror (cause));
-  return FALSE;
-}
-
-static gboolean
 lock_folder (Slurm *slurm, GError **error)
 {
   g_autofree char *path = g_build_filename (slurm->folder, LOCK_NAME, NULL);
 
   if (g_mkdir_with_parents (slurm->folder, 0777) != 0)
-    return fail_on_file (slurm->folder, error);
+    return fail_with_errno (error, "create", slurm->folder);
   slurm->lock = open (path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
   if (slurm->lock < 0)
-    return fail_on_file (path, error);
+    return fail_with_errno (error, "write", path);
   /* Other errors mean that locks do not work here. */
   if (lockf (slurm->lock, F_TLOCK, 0) == 0 || (errno != EACCES && errno != EAGAIN))
     return TRUE;

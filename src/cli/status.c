@@ -1,34 +1,30 @@
 #include "cli/command.h"
+#include "cli/terminal.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 static int
 run_status (const Command *command, VisualIndexOptions *options, char **inputs)
 {
-  int exit_status = command_locate_project (command, options, inputs);
-
-  if (exit_status != EXIT_SUCCESS)
-    return exit_status;
-
   g_autoptr (GError) error = NULL;
   g_autoptr (VisualIndexProject) project = visual_index_project_new (options);
   g_autoptr (VisualIndexStatus) status = visual_index_project_get_status (project, &error);
+
   if (status == NULL)
     return command_fail (error);
 
-  printf ("project:       %s\n", status->folder);
+  terminal_print ("project:       %s", status->folder);
   for (char **input = status->inputs; *input != NULL; input++)
-    printf ("input:         %s\n", *input);
-  printf ("photos:        %u\n", status->photos);
-  printf ("skipped:       %u\n", status->skipped);
-  printf ("scan sets:     %u\n", status->scan_sets);
-  printf ("feature sets:  %u\n", status->feature_sets);
-  printf ("method:        %s\n", status->method != NULL ? status->method : "none yet");
-  printf ("indexed:       %u\n", status->indexed);
-  printf ("trained on:    %u\n", status->trained_on);
-  printf ("segments:      %u\n", status->segments);
-  printf ("size:          %.1f MB\n", (double) status->size / 1e6);
+    terminal_print ("input:         %s", *input);
+  terminal_print ("photos:        %u", status->photos);
+  terminal_print ("skipped:       %u", status->skipped);
+  terminal_print ("scan sets:     %u", status->scan_sets);
+  terminal_print ("feature sets:  %u", status->feature_sets);
+  terminal_print ("method:        %s", status->method != NULL ? status->method : "none yet");
+  terminal_print ("indexed:       %u", status->indexed);
+  terminal_print ("trained on:    %u", status->trained_on);
+  terminal_print ("segments:      %u", status->segments);
+  terminal_print ("size:          %.1f MB", (double) status->size / 1e6);
   return EXIT_SUCCESS;
 }
 
@@ -37,5 +33,6 @@ const Command status_command = {
   .operands = "--project DIR | INPUT...",
   .summary = "Show what a project holds",
   .options = (const char *const[]){ "project", NULL },
+  .take_operands = command_locate_project,
   .run = run_status,
 };

@@ -215,12 +215,11 @@ run_tasks (const Command *command, VisualIndexOptions *options, char **words)
   g_autoptr (GError) error = NULL;
   g_autofree char *project = NULL;
   const char *task_id = NULL;
-  guint threads;
 
   if (words[0] != NULL && (named == NULL || g_strv_length (words) > 2))
     return command_fail_usage (command, "Say pause, resume, cancel or retry, and then one id");
 
-  g_object_get (options, "project", &project, "threads", &threads, NULL);
+  g_object_get (options, "project", &project, NULL);
   g_autoptr (GPtrArray) jobs = list_jobs (project, &error);
   if (jobs == NULL)
     return command_fail (error);
@@ -233,7 +232,7 @@ run_tasks (const Command *command, VisualIndexOptions *options, char **words)
     return EXIT_FAILURE;
   if (!task_graph_job_is_active (job) && state_of (job, NULL) != TASK_GRAPH_STATE_COMPLETED
       && (action == TASK_GRAPH_ACTION_RESUME || action == TASK_GRAPH_ACTION_RETRY))
-    return run_any_graph (task_graph_job_get_graph (job), threads, TRUE);
+    return run_any_graph (task_graph_job_get_graph (job), options, TRUE);
   return request (job, action, task_id);
 }
 

@@ -11,7 +11,6 @@ run_task (const Command *command, VisualIndexOptions *options, GError **error)
 {
   g_autofree char *folder = visual_index_options_dup_project_folder (options, error);
   g_autofree char *kind = g_strconcat ("visual_index.", command->name, NULL);
-  guint threads;
 
   if (folder == NULL)
     return NULL;
@@ -22,13 +21,12 @@ run_task (const Command *command, VisualIndexOptions *options, GError **error)
   if (task == NULL)
     return NULL;
   g_object_set (task, "project", folder, NULL);
-  g_object_get (options, "threads", &threads, NULL);
 
   g_autofree char *shown = g_filename_display_basename (folder);
   g_autofree char *title = g_strconcat ("Upkeep of ", shown, NULL);
   g_autoptr (TaskGraphGraph) graph = task_graph_graph_new (title);
   if (task_graph_graph_add (graph, command->name, task, NULL, error) == NULL
-      || !run_with_progress (graph, threads, error))
+      || !run_with_progress (graph, options, error))
     return NULL;
 
   VisualIndexUpkeepReport *report = visual_index_upkeep_task_dup_report (VISUAL_INDEX_UPKEEP_TASK (task));
@@ -40,13 +38,9 @@ run_task (const Command *command, VisualIndexOptions *options, GError **error)
 static int
 run_check (const Command *command, VisualIndexOptions *options, char **inputs)
 {
-  int exit_status = command_locate_project (command, options, inputs);
   g_autoptr (GError) error = NULL;
-
-  if (exit_status != EXIT_SUCCESS)
-    return exit_status;
-
   g_autoptr (VisualIndexUpkeepReport) report = run_task (command, options, &error);
+
   if (report == NULL)
     return command_fail (error);
   terminal_say ("The project is sound: %u file%s checked, %u mended, %u removed", report->checked,
@@ -57,17 +51,13 @@ run_check (const Command *command, VisualIndexOptions *options, char **inputs)
 static int
 run_compact (const Command *command, VisualIndexOptions *options, char **inputs)
 {
-  int exit_status = command_locate_project (command, options, inputs);
   g_autoptr (GError) error = NULL;
-
-  if (exit_status != EXIT_SUCCESS)
-    return exit_status;
-
   g_autoptr (VisualIndexProject) project = visual_index_project_new (options);
   g_autoptr (VisualIndexStatus) before = visual_index_project_get_status (project, &error);
   g_autoptr (VisualIndexUpkeepReport) report = before != NULL ? run_task (command, options, &error) : NULL;
   g_autoptr (VisualIndexStatus) after =
       report != NULL ? visual_index_project_get_status (project, &error) : NULL;
+
   if (after == NULL)
     return command_fail (error);
   terminal_say ("From %u segment%s and %.1f MB to %u and %.1f MB", before->segments,
@@ -81,6 +71,7 @@ const Command check_command = {
   .operands = "--project DIR | INPUT...",
   .summary = "Verify a project, make again what is damaged, and remove what is left over",
   .options = (const char *const[]){ "project", "threads", NULL },
+  .take_operands = command_locate_project,
   .run = run_check,
 };
 
@@ -89,5 +80,6 @@ const Command compact_command = {
   .operands = "--project DIR | INPUT...",
   .summary = "Merge a project's index, and free the space of deleted photos",
   .options = (const char *const[]){ "project", "threads", NULL },
+  .take_operands = command_locate_project,
   .run = run_compact,
 };

@@ -31,12 +31,10 @@ run_job (const Command *command, VisualIndexVectorAction action, VisualIndexVect
   g_autoptr (GTimer) timer = g_timer_new ();
   g_autoptr (GError) error = NULL;
   g_autoptr (TaskGraphGraph) graph = visual_index_build_vector_graph (action, options, &error);
-  guint threads;
 
   if (graph == NULL)
     return command_fail_usage (command, "%s", error->message);
-  g_object_get (options, "threads", &threads, NULL);
-  if (!run_with_progress (graph, threads, &error))
+  if (!run_with_progress (graph, options, &error))
     return command_fail (error);
 
   TaskGraphTask *task = task_graph_node_get_task (task_graph_graph_lookup (graph, "vectors"));

@@ -51,6 +51,19 @@ test_projects_are_listed_and_cleared (void)
 }
 
 static void
+test_control_characters_in_a_path_are_shown (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+
+  g_free (make_project (scratch, "two\nlines\a"));
+
+  g_autoptr (Run) list = RUN (scratch, "visual-index", "cache");
+  g_autoptr (Run) status = RUN (scratch, "visual-index", "status", "two\nlines\a");
+  assert_contains (list->out, "/two\\x0alines\\x07\n");
+  assert_contains (status->out, "/two\\x0alines\\x07\n");
+}
+
+static void
 test_project_in_use_stays (void)
 {
   g_autoptr (Scratch) scratch = scratch_new ();
@@ -127,6 +140,8 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/cache/projects-are-listed-and-cleared", test_projects_are_listed_and_cleared);
+  g_test_add_func ("/cache/control-characters-in-a-path-are-shown",
+                   test_control_characters_in_a_path_are_shown);
   g_test_add_func ("/cache/project-in-use-stays", test_project_in_use_stays);
   g_test_add_func ("/cache/what-is-not-ours-stays", test_what_is_not_ours_stays);
   g_test_add_func ("/cache/clearing-never-fails-a-run-that-starts-meanwhile",
