@@ -72,8 +72,7 @@ call_estimate (Call *call)
 {
   TaskGraphNode *node = call->node;
 
-  /* Only this thread changes the checkpoint. One that the task refuses is dropped, so a retry starts afresh.
-   */
+  /* Only this thread changes the checkpoint. One that is refused is dropped, so a retry starts afresh. */
   if (node->restore_due && !task_graph_task_restore (node->task, node->status.checkpoint, &call->error))
     {
       MONITOR_HOLD ();

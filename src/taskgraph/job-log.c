@@ -13,8 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The file is rewritten when it has doubled and grown by this much: more means fewer syncs, slower reading.
- */
+/* The file is rewritten at twice its size and this much. More means fewer syncs, but slower reading. */
 #define SLACK_BYTES (256 << 10)
 /* A job is deleted when this many have changed since, unless it is running. */
 #define KEPT_COMPLETED_JOBS 32

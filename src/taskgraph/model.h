@@ -23,7 +23,6 @@ typedef struct
 } Status;
 
 void status_clear (Status *status);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Status, status_clear)
 
 typedef struct
 {

@@ -249,9 +249,12 @@ option_value_from_variant (GParamSpec *option, GVariant *variant, const char *ba
 static GVariant *
 write_text (const char *text, gboolean is_path)
 {
-  g_autofree char *base = is_path ? g_get_current_dir () : NULL;
-  g_autofree char *whole = resolve_path (text, base);
+  if (!is_path || *text == '\0' || g_path_is_absolute (text))
+    return g_variant_new_bytestring (text);
 
+  /* Only a pipeline file has "~/" for the home; the task takes it for a folder's name. */
+  g_autofree char *here = g_get_current_dir ();
+  g_autofree char *whole = g_build_filename (here, text, NULL);
   return g_variant_new_bytestring (whole);
 }
 

@@ -90,8 +90,8 @@ run_set_stage (Run *run, RunStage stage)
 void
 run_warn_of_lost_log (Run *run, const GError *error)
 {
-
   g_autofree char *message = g_strdup_printf ("%s. The work goes on without a journal", error->message);
+
   MONITOR_HOLD ();
   run_note_warning (run, NULL, message);
 }

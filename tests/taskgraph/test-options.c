@@ -78,7 +78,7 @@ test_every_type_comes_back_from_a_journal (void)
 {
   g_autoptr (Scratch) scratch = scratch_new ();
   g_autoptr (TaskGraphTask) task = create (
-      "{'paths': <[b'/caf\\351', b'/b']>, 'switch': <false>, 'small': <-5>, 'low': <int64 "
+      "{'paths': <[b'/caf\\351', b'~/b']>, 'switch': <false>, 'small': <-5>, 'low': <int64 "
       "-9223372036854775807>,"
       " 'high': <uint64 18446744073709551615>, 'share': <0.1>, 'plain_text': <'a/b'>, 'choice': <'paused'>,"
       " 'flags': <['incremental', 'main-context']>, 'file': <'/c'>}",
@@ -94,8 +94,9 @@ test_every_type_comes_back_from_a_journal (void)
   g_autoptr (GPtrArray) jobs = task_graph_journal_list_jobs (journal, NULL);
   TaskGraphNode *node = task_graph_graph_lookup (task_graph_job_get_graph (jobs->pdata[0]), "a");
   const GValue *values = PLAIN_TASK (task_graph_node_get_task (node))->values;
+  g_autofree char *relative = g_canonicalize_filename ("~/b", NULL);
 
-  g_assert_cmpstrv (g_value_get_boxed (&values[1]), ((const char *[]){ "/caf\351", "/b", NULL }));
+  g_assert_cmpstrv (g_value_get_boxed (&values[1]), ((const char *[]){ "/caf\351", relative, NULL }));
   g_assert_false (g_value_get_boolean (&values[2]));
   g_assert_cmpint (g_value_get_int (&values[3]), ==, -5);
   g_assert_cmpint (g_value_get_int64 (&values[4]), ==, G_MININT64 + 1);
