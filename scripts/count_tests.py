@@ -18,9 +18,8 @@ class Outcome(IntEnum):
     FAILED = 2
 
 
-def read_cases(log: Path) -> Iterator[tuple[str, Outcome]]:
-    for line in log.read_text().splitlines():
-        program = json.loads(line)
+def read_cases(programs: list[dict[str, str]]) -> Iterator[tuple[str, Outcome]]:
+    for program in programs:
         cases = TAP_CASE.findall(program["stdout"])
         for failed, name, skipped in cases:
             outcome = Outcome.FAILED if failed else Outcome.SKIPPED if skipped else Outcome.PASSED
@@ -30,16 +29,27 @@ def read_cases(log: Path) -> Iterator[tuple[str, Outcome]]:
             yield program["name"], Outcome.FAILED
 
 
+def find_unknown_names(asked: str, programs: list[dict[str, str]]) -> list[str]:
+    """Meson passes over a name that no test has. It logs the others after their suites."""
+    ran = {re.split("[ :]", program["name"])[-1] for program in programs}
+    return [name for name in asked.partition("--")[0].split() if name not in ran]
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--logs", nargs="*", type=Path, default=[], help="Meson's testlog.json files")
     parser.add_argument("--failed-stages", nargs="*", default=[])
+    parser.add_argument("--asked", default="", help="the names that Meson was given, then any options")
     options = parser.parse_args()
 
+    logs = filter(Path.exists, options.logs)
+    programs = [json.loads(line) for log in logs for line in log.read_text().splitlines()]
     outcomes: dict[str, Outcome] = {}
-    for log in filter(Path.exists, options.logs):
-        for name, outcome in read_cases(log):
-            outcomes[name] = max(outcome, outcomes.get(name, outcome))
+    for name, outcome in read_cases(programs):
+        outcomes[name] = max(outcome, outcomes.get(name, outcome))
+    # After a failed build no test has run, whatever its name.
+    for name in [] if options.failed_stages else find_unknown_names(options.asked, programs):
+        outcomes[f"{name} (this kind of build has no test of that name)"] = Outcome.FAILED
     totals = Counter(outcomes.values())
     for name in [name for name, outcome in outcomes.items() if outcome == Outcome.FAILED]:
         print("Failed test:", name)

@@ -42,6 +42,11 @@ class Reporting(unittest.TestCase):
     def test_running_nothing_fails(self) -> None:
         self.assertEqual(self.count([]), (1, "0 passed, 0 failed"))
 
+    def test_a_name_that_no_test_has_fails(self) -> None:
+        self.assertEqual(self.count([("OK", "ok 1 /x")], "--asked=a --repeat 2"), (0, "1 passed, 0 failed"))
+        self.assertEqual(self.count([("OK", "ok 1 /x")], "--asked=a typo"), (1, "1 passed, 1 failed"))
+        self.assertEqual(self.count([], "--asked=typo"), (1, "0 passed, 1 failed"))
+
     def test_a_failing_subtest_fails_its_case(self) -> None:
         source = (
             "import unittest\n"
