@@ -1,9 +1,13 @@
-"""make_help_files.py PROGRAM completion.bash command-line.md MAN BASH ZSH: writes the last three files."""
+"""Writes man pages and completions from what the programs say of themselves.
+
+make_help_files.py command-line PROGRAM completion.bash command-line.md MAN BASH ZSH
+make_help_files.py window MANAGER PROGRAM window.md MAN
+"""
 
 import re
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from command_help import Command, Option, ask, read_command
@@ -22,19 +26,34 @@ def man_table(manual: str, first_heading: str) -> Iterator[str]:
             yield from (".TP", roff(term), roff(meaning))
 
 
+def man_head(name: str, purpose: str, root: Command, version: str) -> Iterator[str]:
+    escaped = name.replace("-", r"\-")
+    yield f'.TH {escaped.upper()} 1 "" "{version}"'
+    yield from (".nh", ".ad l", ".SH NAME", rf"{escaped} \- {purpose}")
+    yield from (".SH SYNOPSIS", roff(f"`{name}` {root.operands}"))
+    yield from (".SH DESCRIPTION", roff(root.summary + "."))
+
+
+def man_options(command: Command) -> Iterator[str]:
+    for option in command.options:
+        if not option.flags[-1].startswith("--help"):
+            flags = ", ".join(f"`{flag}`" for flag in option.flags)
+            yield from (".TP", roff(f"{flags} {option.value}".strip()), roff(option.text))
+
+
+def window_man_page(root: Command, version: str, manual: str) -> Iterator[str]:
+    yield from man_head("visual-index-manager", "browse the photos that overlap", root, version)
+    yield from (".SH OPTIONS", *man_options(root), ".SH KEYS", *man_table(manual, "Keys"))
+    yield from (".SH SEE ALSO", roff("`visual-index`(1)"))
+
+
 def man_page(root: Command, version: str, manual: str) -> Iterator[str]:
-    yield f'.TH VISUAL\\-INDEX 1 "" "{version}"'
-    yield from (".nh", ".ad l", ".SH NAME", r"visual\-index \- find the pairs of photos that overlap")
-    yield from (".SH SYNOPSIS", roff(f"`visual-index` {root.operands}"))
-    yield from (".SH DESCRIPTION", roff(root.summary + "."), ".SH COMMANDS")
+    yield from man_head("visual-index", "find the pairs of photos that overlap", root, version)
+    yield ".SH COMMANDS"
     for command in list(root.walk())[1:]:
         yield f'.SS "{roff(" ".join(command.path))}"'
         yield roff(f"`visual-index {' '.join(command.path)}` {command.operands}")
-        yield from (".PP", roff(command.summary + "."))
-        for option in command.options:
-            if "--help" not in option.flags:
-                flags = ", ".join(f"`{flag}`" for flag in option.flags)
-                yield from (".TP", roff(f"{flags} {option.value}".strip()), roff(option.text))
+        yield from (".PP", roff(command.summary + "."), *man_options(command))
     yield from (".SH EXIT STATUS", *man_table(manual, "Exit status"))
     yield from (".SH ENVIRONMENT", *man_table(manual, "Variable"))
 
@@ -85,15 +104,22 @@ def zsh_completion(root: Command) -> Iterator[str]:
     yield zsh_name(root)
 
 
-def main(program: Path, bash_logic: Path, manual: Path, man: Path, bash: Path, zsh: Path) -> None:
+def write(file: Path, lines: Iterable[str]) -> None:
+    file.write_text("\n".join(lines) + "\n", "utf-8")
+
+
+def command_line(program: Path, bash_logic: Path, manual: Path, man: Path, bash: Path, zsh: Path) -> None:
     root = read_command(program)
-    for file, lines in (
-        (man, man_page(root, ask(program, "--version").strip(), manual.read_text("utf-8"))),
-        (bash, [bash_logic.read_text("utf-8"), *bash_table(root)]),
-        (zsh, zsh_completion(root)),
-    ):
-        file.write_text("\n".join(lines) + "\n", "utf-8")
+    write(man, man_page(root, ask(program, "--version").strip(), manual.read_text("utf-8")))
+    write(bash, [bash_logic.read_text("utf-8"), *bash_table(root)])
+    write(zsh, zsh_completion(root))
+
+
+def window(manager: Path, program: Path, manual: Path, man: Path) -> None:
+    version = ask(program, "--version").strip()
+    write(man, window_man_page(read_command(manager), version, manual.read_text("utf-8")))
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    makers: dict[str, Callable[..., None]] = {"command-line": command_line, "window": window}
+    makers[sys.argv[1]](*map(Path, sys.argv[2:]))

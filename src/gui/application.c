@@ -113,7 +113,8 @@ application_new (void)
 
   g_set_application_name ("Visual Index");
   g_application_add_main_option_entries (application, options);
-  g_application_set_option_context_summary (application, "Find and browse the pairs of photos that overlap.");
+  g_application_set_option_context_summary (
+      application, "Find and browse the pairs of photos that overlap, and control the jobs of visual-index.");
   g_signal_connect (application, "startup", G_CALLBACK (start_up), NULL);
   g_signal_connect (application, "activate", G_CALLBACK (activate), NULL);
   g_signal_connect (application, "command-line", G_CALLBACK (take_arguments), NULL);

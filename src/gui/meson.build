@@ -46,11 +46,12 @@ gui_library = static_library('gui',
 # Whole, since nothing names the resources.
 gui_dep = declare_dependency(link_whole: gui_library, compile_args: gui_args, dependencies: gui_deps)
 
-uninstalled_targets += executable('visual-index-manager', 'main.c',
+manager = executable('visual-index-manager', 'main.c',
   dependencies: gui_dep,
   install: true,
   install_rpath: program_rpath,
 )
+uninstalled_targets += [manager]
 uninstalled_env.prepend('PATH', meson.current_build_dir())
 
 install_data(gui_data / gui_id + '.desktop', install_dir: get_option('datadir') / 'applications')

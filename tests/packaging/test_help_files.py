@@ -30,16 +30,16 @@ def help_of(*command):
     return subprocess.check_output(["visual-index", *command, "--help"], text=True)
 
 
+def render(page):
+    env = {"PATH": os.defpath, "MANWIDTH": "300", "LC_ALL": "C.UTF-8"}
+    command = ["man", "--warnings", "-l", BUILT / page]
+    return subprocess.run(command, env=env, capture_output=True, text=True, check=True)
+
+
 class ManPage(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        cls.man = subprocess.run(
-            ["man", "--warnings", "-l", BUILT / "visual-index.1"],
-            env={"PATH": os.defpath, "MANWIDTH": "300", "LC_ALL": "C.UTF-8"},
-            capture_output=True,
-            text=True,
-            check=True,
-        )
+        cls.man = render("visual-index.1")
 
     def test_it_renders_without_a_warning(self):
         self.assertEqual(self.man.stderr, "")
@@ -54,6 +54,14 @@ class ManPage(unittest.TestCase):
 
     def test_it_has_the_tables_of_the_manual(self):
         self.assertRegex(self.man.stdout, r"(?s)EXIT STATUS.*130 +Stopped.*ENVIRONMENT.*VISUAL_INDEX_SIMD")
+
+    def test_the_window_has_a_page_with_its_options_and_keys(self):
+        if not (BUILT.parent / "src/gui/visual-index-manager").exists():
+            self.skipTest("The window is not built")
+        man = render("visual-index-manager.1")
+        self.assertEqual(man.stderr, "")
+        self.assertRegex(man.stdout, r"(?s)\[INPUT\.\.\.\].*--project DIR.*KEYS.*Ctrl\+E +Export")
+        self.assertNotIn("--help", man.stdout)
 
 
 class Completion(unittest.TestCase):
