@@ -39,6 +39,8 @@ test_env.set('G_DEBUG', 'fatal-criticals')
 # GLib's own allocator would hide leaks and overruns from the sanitizers.
 test_env.set('G_SLICE', 'always-malloc')
 test_env.set('GIO_USE_VFS', 'local')
+# A test's jobs would push the developer's own out of the journal.
+test_env.set('XDG_STATE_HOME', meson.current_build_dir() / 'state')
 test_env.prepend('PYTHONPATH', meson.current_source_dir())
 test_options = {'env': test_env, 'protocol': 'tap', 'timeout': 300}
 

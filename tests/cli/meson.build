@@ -1,8 +1,20 @@
-program_tests += [['command-line', files('test-command-line.c'), [scene_dep]]]
+listing_deps = [photo_files_dep, dependency('json-glib-1.0')]
+listing_dep = declare_dependency(
+  link_with: static_library('listing', 'listing.c', dependencies: [listing_deps, support_dep]),
+  dependencies: listing_deps,
+)
+
 program_tests += [
-  ['hard-files', files('listing.c', 'test-hard-files.c'), [photo_files_dep, dependency('json-glib-1.0')]],
-  ['hard-scenes', files('listing.c', 'test-hard-scenes.c'), [photo_files_dep, dependency('json-glib-1.0')]],
+  ['cache', files('test-cache.c'), [projects_dep]],
+  ['command-line', files('test-command-line.c'), [listing_dep]],
+  ['hard-files', files('test-hard-files.c'), [listing_dep]],
+  ['hard-scenes', files('test-hard-scenes.c'), [listing_dep]],
+  ['jobs', files('test-jobs.c'), [listing_dep, probe_dep]],
 ]
+if has_orb
+  program_tests += [['orb-command', files('test-orb-command.c'), [scene_dep, binary_sets_dep]]]
+endif
+
 python_tests += [
   ['faiss-files', files('test_faiss_files.py')],
   ['global-vectors', files('test_global_vectors.py')],
@@ -10,8 +22,3 @@ python_tests += [
   ['slurm', files('test_slurm.py')],
   ['vectors', files('test_vectors.py')],
 ]
-if has_orb
-  program_tests += [['orb-command', files('test-orb-command.c'), [scene_dep, binary_sets_dep]]]
-endif
-program_tests += [['jobs', files('test-jobs.c'), [probe_dep, scene_dep]]]
-program_tests += [['cache', files('test-cache.c'), [projects_dep]]]

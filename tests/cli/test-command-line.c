@@ -1,8 +1,7 @@
+#include "cli/listing.h"
 #include "kernels/dispatch.h"
-#include "scene/scene.h"
-#include "support/run.h"
 
-#include <glib/gstdio.h>
+#include <errno.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -10,16 +9,9 @@ static Scratch *
 scratch_with_photos (guint count)
 {
   Scratch *scratch = scratch_new ();
-  SceneOptions scene = { .count = count, .width = 320, .height = 240, .seed = 1 };
 
-  g_assert_true (scene_write (&scene, scratch_path (scratch, "photos"), NULL, &(Workers){ 2 }, NULL));
+  write_scene (scratch, "photos", (SceneOptions){ .count = count, .seed = 1 });
   return scratch;
-}
-
-static void
-move (Scratch *scratch, const char *from, const char *to)
-{
-  g_assert_no_errno (g_rename (scratch_path (scratch, from), scratch_path (scratch, to)));
 }
 
 static void
@@ -120,7 +112,7 @@ test_few_photos_get_a_clear_answer (void)
   g_autoptr (Run) one = RUN (scratch, "visual-index", "pairs", "photos/photo-00000.jpg");
 
   assert_run_status (three, 0);
-  assert_contains (three->err, "3 photos");
+  assert_contains (three->err, "3 photos (3 extracted), 0 skipped, 3 pairs");
   assert_run_status (one, 0);
   g_assert_cmpstr (one->out, ==, "");
   assert_contains (one->err, "only one");
@@ -133,6 +125,7 @@ test_few_photos_get_a_clear_answer (void)
 
       assert_run_status (run, 1);
       assert_contains (run->err, failures[i][1]);
+      g_assert_cmpstr (run->out, ==, "");
     }
 }
 
@@ -152,7 +145,7 @@ test_bad_output_is_refused_before_the_work (void)
       g_assert_false (scratch_exists (scratch, "project/catalog.db"));
     }
 
-  move (scratch, "photos/photo-00000.jpg", "photos/with space.jpg");
+  move_file (scratch, "photos/photo-00000.jpg", "photos/with space.jpg");
   g_autoptr (Run) run = RUN (scratch, "visual-index", "pairs", "photos", "--project=project");
   assert_run_status (run, 1);
   assert_contains (run->err, "with space.jpg");
@@ -235,9 +228,9 @@ test_names_come_back_byte_for_byte (void)
 {
   g_autoptr (Scratch) scratch = scratch_with_photos (2);
 
-  move (scratch, "photos/photo-00000.jpg", "photos/-caf\xc3\xa9[1].JPG");
-  move (scratch, "photos/photo-00001.jpg", "photos/latin\xe9.jpg");
-  move (scratch, "photos", "-\xff");
+  move_file (scratch, "photos/photo-00000.jpg", "photos/-caf\xc3\xa9[1].JPG");
+  move_file (scratch, "photos/photo-00001.jpg", "photos/latin\xe9.jpg");
+  move_file (scratch, "photos", "-\xff");
   scratch_setenv (scratch, "LC_ALL", "C");
 
   g_autoptr (Run) run = RUN (scratch, "visual-index", "pairs", "-o", "\xfe.txt", "--", "-\xff");
@@ -272,7 +265,7 @@ test_query_ranks_photos_that_are_not_stored (void)
 {
   g_autoptr (Scratch) scratch = scratch_with_photos (9);
 
-  move (scratch, "photos/photo-00000.jpg", "query.jpg");
+  move_file (scratch, "photos/photo-00000.jpg", "query.jpg");
   scratch_write (scratch, "broken.jpg", "text");
 
   g_autoptr (Run) early = RUN (scratch, "visual-index", "query", "query.jpg", "--project=project");

@@ -318,56 +318,6 @@ test_huge_photos_take_bounded_memory (void)
 }
 
 static void
-test_photos_without_features_are_isolated (void)
-{
-  g_autoptr (Scratch) scratch = scratch_new ();
-  g_auto (Raster) flat = photo_flat (640, 480, 128);
-  g_auto (Raster) dot = photo_flat (1, 1, 200);
-  g_auto (Raster) line = photo_flat (3000, 1, 30);
-
-  photo_save (scratch, "photos/flat.jpg", photo_as_jpeg (&flat, NULL));
-  photo_save (scratch, "photos/dot.jpg", photo_as_jpeg (&dot, NULL));
-  photo_save (scratch, "photos/line.jpg", photo_as_jpeg (&line, NULL));
-  for (guint with_others = 0; with_others <= 1; with_others++)
-    {
-      if (with_others)
-        write_scene (scratch, "photos", (SceneOptions){ .count = 4 });
-
-      g_autoptr (Listing) listing = LISTING (scratch);
-      g_autoptr (Run) ranked = RUN (scratch, "visual-index", "pairs", "photos", "--format=ranked");
-      g_assert_cmpuint (listing_pieces (listing), ==, 3 + with_others);
-      assert_contains (listing->run->err, "solated");
-      assert_contains (listing->run->err, "flat.jpg");
-      assert_contains (listing->run->err, "dot.jpg");
-      assert_run_status (ranked, 0);
-      g_assert_null (strstr (ranked->out, "nan"));
-    }
-}
-
-static void
-test_very_few_photos (void)
-{
-  g_autoptr (Scratch) scratch = scratch_new ();
-
-  scratch_make_folder (scratch, "photos");
-
-  g_autoptr (Run) none = RUN (scratch, "visual-index", "pairs", "photos", "-k", "50");
-  assert_run_status (none, 1);
-  assert_contains (none->err, "photos");
-  g_assert_cmpstr (none->out, ==, "");
-
-  save_view (scratch, "photos/a.jpg", 1, 0);
-  g_autoptr (Listing) one = LISTING (scratch, "-k", "50");
-  g_assert_cmpuint (json_array_get_length (one->pairs), ==, 0);
-  assert_contains (one->run->err, "1 photo");
-
-  save_view (scratch, "photos/b.jpg", 1, 1);
-  save_view (scratch, "photos/c.jpg", 1, 2);
-  g_autoptr (Listing) three = LISTING (scratch, "-k", "50");
-  g_assert_cmpuint (json_array_get_length (three->pairs), ==, 3);
-}
-
-static void
 test_the_output_describes_the_folder_as_it_is_now (void)
 {
   g_autoptr (Scratch) scratch = scratch_new ();
@@ -439,8 +389,6 @@ main (int argc, char **argv)
 #endif
   g_test_add_func ("/files/masked-features-are-dropped", test_masked_features_are_dropped);
   g_test_add_func ("/files/a-view-is-found-in-every-orientation", test_a_view_is_found_in_every_orientation);
-  g_test_add_func ("/files/photos-without-features-are-isolated", test_photos_without_features_are_isolated);
-  g_test_add_func ("/files/very-few-photos", test_very_few_photos);
   g_test_add_func ("/files/output-describes-the-folder-now",
                    test_the_output_describes_the_folder_as_it_is_now);
   g_test_add_func ("/files/read-only-folder-and-bad-output",

@@ -162,6 +162,33 @@ test_unrelated_scenes_are_two_pieces (void)
 }
 
 static void
+test_photos_without_features_are_isolated (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+  g_auto (Raster) flat = photo_flat (640, 480, 128);
+  g_auto (Raster) dot = photo_flat (1, 1, 200);
+  g_auto (Raster) line = photo_flat (3000, 1, 30);
+
+  photo_save (scratch, "photos/flat.jpg", photo_as_jpeg (&flat, NULL));
+  photo_save (scratch, "photos/dot.jpg", photo_as_jpeg (&dot, NULL));
+  photo_save (scratch, "photos/line.jpg", photo_as_jpeg (&line, NULL));
+  for (guint with_others = 0; with_others <= 1; with_others++)
+    {
+      if (with_others)
+        write_scene (scratch, "photos", (SceneOptions){ .count = 4 });
+
+      g_autoptr (Listing) listing = LISTING (scratch);
+      g_autoptr (Run) ranked = RUN (scratch, "visual-index", "pairs", "photos", "--format=ranked");
+      g_assert_cmpuint (listing_pieces (listing), ==, 3 + with_others);
+      assert_contains (listing->run->err, "solated");
+      assert_contains (listing->run->err, "flat.jpg");
+      assert_contains (listing->run->err, "dot.jpg");
+      assert_run_status (ranked, 0);
+      g_assert_null (strstr (ranked->out, "nan"));
+    }
+}
+
+static void
 test_neighbours_in_time_do_not_crowd_out_the_loop (void)
 {
   g_autoptr (Scratch) scratch = scratch_new ();
@@ -275,6 +302,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/scenes/near-copies-use-up-no-neighbours", "near", test_copies_use_up_no_neighbours);
   g_test_add_func ("/scenes/a-weak-bridge-is-listed", test_a_weak_bridge_is_listed);
   g_test_add_func ("/scenes/unrelated-scenes-are-two-pieces", test_unrelated_scenes_are_two_pieces);
+  g_test_add_func ("/scenes/photos-without-features-are-isolated", test_photos_without_features_are_isolated);
   g_test_add_func ("/scenes/neighbours-in-time-do-not-crowd-out-the-loop",
                    test_neighbours_in_time_do_not_crowd_out_the_loop);
   g_test_add_func ("/scenes/sequence-is-time-or-else-natural-order",

@@ -1,15 +1,6 @@
 /* `visual-index run` and `visual-index tasks`. */
-#include "scene/scene.h"
-#include "support/run.h"
+#include "cli/listing.h"
 #include "taskgraph/probe-task.h"
-
-static void
-write_photos (Scratch *scratch, const char *folder, guint count, guint seed)
-{
-  SceneOptions scene = { .count = count, .width = 320, .height = 240, .seed = seed };
-
-  g_assert_true (scene_write (&scene, scratch_path (scratch, folder), NULL, &(Workers){ 2 }, NULL));
-}
 
 static void
 copy_example (Scratch *scratch, const char *name)
@@ -44,7 +35,7 @@ test_the_examples_write_what_pairs_does (void)
 {
   g_autoptr (Scratch) scratch = scratch_new ();
 
-  write_photos (scratch, "photos", 4, 1);
+  write_scene (scratch, "photos", (SceneOptions){ .count = 4, .seed = 1 });
   copy_example (scratch, "pairs.json");
   copy_example (scratch, "three-outputs.json");
   assert_says (scratch, 0, err, "4 photos", "run", "pairs.json");
@@ -59,13 +50,13 @@ test_a_failed_branch_leaves_the_other_and_is_tried_again (void)
 {
   g_autoptr (Scratch) scratch = scratch_new ();
 
-  write_photos (scratch, "south", 3, 1);
+  write_scene (scratch, "south", (SceneOptions){ .count = 3, .seed = 1 });
   copy_example (scratch, "two-sites.json");
   assert_says (scratch, 1, err, "The task \"north\" failed", "run", "two-sites.json");
   assert_holds_pairs_of (scratch, "south.txt", "south");
   assert_says (scratch, 0, out, "north-pairs  pending", "tasks", "--project", "south-project");
 
-  write_photos (scratch, "north", 3, 2);
+  write_scene (scratch, "north", (SceneOptions){ .count = 3, .seed = 2 });
   assert_says (scratch, 0, err, "south-pairs:\n3 photos", "run", "two-sites.json");
   assert_holds_pairs_of (scratch, "north.txt", "north");
 }
@@ -75,7 +66,7 @@ test_a_bad_option_is_refused_before_anything_runs (void)
 {
   g_autoptr (Scratch) scratch = scratch_new ();
 
-  write_photos (scratch, "photos", 2, 1);
+  write_scene (scratch, "photos", (SceneOptions){ .count = 2, .seed = 1 });
   scratch_write (scratch, "bad.json",
                  "{\"tasks\": [{\"id\": \"a\", \"kind\": \"visual_index.import\",\n"
                  "  \"options\": {\"inputs\": \"photos\", \"project\": \"project\"}},\n"
@@ -145,7 +136,7 @@ test_pairs_is_paused_killed_and_resumed_from_outside (void)
 {
   g_autoptr (Scratch) scratch = scratch_new ();
 
-  write_photos (scratch, "photos", 24, 1);
+  write_scene (scratch, "photos", (SceneOptions){ .count = 24, .seed = 1 });
   g_autoptr (Run) pairs = RUN_START (scratch, "visual-index", "pairs", "photos", "--project", "project",
                                      "--threads", "1", "-o", "pairs.txt");
   g_autofree char *job = await_job (scratch);

@@ -16,12 +16,8 @@ faiss.omp_set_num_threads(1)
 def ivfpq(metric="l2", parts=3, bits=4, residual=True, coarse=None):
     quantizer = coarse or faiss.IndexFlat(24, METRICS[metric])
     index = faiss.IndexIVFPQ(quantizer, 24, 10, parts, bits, METRICS[metric])
-    index.by_residual, index.nprobe, index.pq.cp.niter, index.pq.cp.min_points_per_centroid = (
-        residual,
-        3,
-        2,
-        1,
-    )
+    index.by_residual, index.nprobe = residual, 3
+    index.pq.cp.niter, index.pq.cp.min_points_per_centroid = 2, 1
     return index
 
 
@@ -57,23 +53,8 @@ class FaissFiles(CommandCase):
         self.save("base.npy", BASE)
         for metric, bits, residual in product(METRICS, (4, 8), ([], ["--no-residual"])):
             with self.subTest(metric=metric, bits=bits, residual=residual):
-                self.vectors(
-                    "build",
-                    "base.npy",
-                    "-o",
-                    "ours",
-                    "--type",
-                    "ivfpq",
-                    "--metric",
-                    metric,
-                    "--m",
-                    3,
-                    "--bits",
-                    bits,
-                    "--nprobe",
-                    4,
-                    *residual
-                )
+                settings = "--type", "ivfpq", "--metric", metric, "--m", 3, "--bits", bits, "--nprobe", 4
+                self.vectors("build", "base.npy", "-o", "ours", *settings, *residual)
                 self.vectors("convert", "ours", "-o", "exported", "--format", "faiss")
                 self.assert_agree("ours", self.load("exported"))
 

@@ -1,12 +1,12 @@
 """Runs visual-index in a scratch folder, on arrays."""
 
-import os
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
 import numpy as np
+from support.doc_snippets import environment
 
 
 def clusters(count, dim, seed):
@@ -26,11 +26,10 @@ class CommandCase(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
     def start(self, *arguments, **variables):
-        environment = {**os.environ, "XDG_CACHE_HOME": str(self.folder / "cache"), **variables}
         return subprocess.Popen(
             [*self.launcher, "visual-index", *map(str, arguments)],
             cwd=self.folder,
-            env=environment,
+            env=environment(self.folder, variables),
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
@@ -53,14 +52,6 @@ class CommandCase(unittest.TestCase):
         return (self.folder / name).read_bytes()
 
     def search(self, index, queries, *options):
-        self.vectors(
-            "search",
-            index,
-            self.save("queries.npy", queries),
-            "-o",
-            "ids.npy",
-            "--distances",
-            "distances.npy",
-            *options
-        )
+        outputs = "-o", "ids.npy", "--distances", "distances.npy"
+        self.vectors("search", index, self.save("queries.npy", queries), *outputs, *options)
         return np.load(self.folder / "distances.npy"), np.load(self.folder / "ids.npy")
