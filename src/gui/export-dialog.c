@@ -3,8 +3,6 @@
 #include "gui/option-rows.h"
 #include "gui/widgets.h"
 
-#define EXPORT_KIND "visual_index.export"
-
 struct _ExportDialog
 {
   AdwWindow parent;
@@ -76,18 +74,31 @@ export_dialog_init (ExportDialog *self)
   gtk_widget_init_template (GTK_WIDGET (self));
 }
 
+/* An earlier export's report and database are not written again unasked. */
+static void
+reset_export_options (VisualIndexOptions *options)
+{
+  g_autoptr (GPtrArray) specs = visual_index_options_create_specs (VISUAL_INDEX_STAGE_EXPORT);
+
+  for (guint i = 0; i < specs->len; i++)
+    {
+      GParamSpec *spec = specs->pdata[i];
+
+      if (!g_str_equal (spec->name, "project"))
+        g_object_set_property (G_OBJECT (options), spec->name, g_param_spec_get_default_value (spec));
+    }
+}
+
 GtkWindow *
 export_dialog_new (GtkWindow *parent, VisualIndexOptions *options)
 {
   ExportDialog *self = g_object_new (GUI_TYPE_EXPORT_DIALOG, "transient-for", parent, NULL);
-  g_autoptr (VisualIndexOptions) defaults = visual_index_options_new ();
 
-  /* An earlier export's report and database are not written again unasked. */
   self->options = visual_index_options_copy (options);
-  options_copy_kind (EXPORT_KIND, defaults, self->options);
+  reset_export_options (self->options);
 
-  g_autoptr (GPtrArray) rows =
-      option_rows_new (EXPORT_KIND, self->options, (const char *const[]){ "project", "output", NULL });
+  g_autoptr (GPtrArray) rows = option_rows_new ("visual_index.export", self->options,
+                                                (const char *const[]){ "project", "output", NULL });
   for (guint i = 0; i < rows->len; i++)
     gtk_list_box_append (self->rows, rows->pdata[i]);
   gtk_window_set_focus (GTK_WINDOW (self), rows->pdata[0]);

@@ -238,21 +238,3 @@ option_rows_new (const char *kind, VisualIndexOptions *options, const char *cons
     }
   return rows;
 }
-
-void
-options_copy_kind (const char *kind, VisualIndexOptions *from, VisualIndexOptions *to)
-{
-  g_autoptr (GPtrArray) specs =
-      task_graph_registry_list_options (task_graph_registry_get_default (), kind, NULL);
-
-  for (guint i = 0; i < specs->len; i++)
-    {
-      const char *name = G_PARAM_SPEC (specs->pdata[i])->name;
-      g_auto (GValue) value = G_VALUE_INIT;
-
-      if (g_str_equal (name, "project"))
-        continue;
-      g_object_get_property (G_OBJECT (from), name, &value);
-      g_object_set_property (G_OBJECT (to), name, &value);
-    }
-}

@@ -9,5 +9,3 @@
 GtkWidget *option_row_new (GParamSpec *spec, VisualIndexOptions *options);
 /* The floating rows for the options of `kind`, but for those in `left_out`. */
 GPtrArray *option_rows_new (const char *kind, VisualIndexOptions *options, const char *const *left_out);
-/* Gives the options of `kind`, but for the project, the values that they have in `from`. */
-void options_copy_kind (const char *kind, VisualIndexOptions *from, VisualIndexOptions *to);

@@ -74,8 +74,7 @@ draw_picture (const Pair *self, cairo_t *cr, const View *view, guint side, graph
   cairo_restore (cr);
 }
 
-/* The hue goes by the place in the first photo, so that the ends can be told apart without following a line.
- */
+/* The hue goes by the place in the first photo, so the ends can be told apart without following a line. */
 static void
 draw_match (const Pair *self, cairo_t *cr, const View *view, const graphene_point_t match[2],
             const graphene_point_t corners[2], double size, gboolean with_line)

@@ -6,7 +6,6 @@ import functools
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import gi
@@ -190,9 +189,11 @@ class Project(_typelib.Project):
         """Takes the inputs and options of `visual-index pairs`. Nothing is read or written yet."""
         super().__init__(options=_merged(options, {"inputs": inputs or None, **changes}))
 
-    @contextmanager
-    def _reporting(self, progress: Progress | None, cancellable: Gio.Cancellable) -> Iterator[None]:
+    def _wait_for(
+        self, call: str, *arguments: object, cancellable: Gio.Cancellable | None, progress: Progress | None
+    ) -> Any:
         """An exception from `progress` stops the work, and is raised in the place of that cancellation."""
+        stop = cancellable or Gio.Cancellable()
         failures: list[BaseException] = []
 
         def on_progress(project: Project, phase: str, done: int, total: int) -> None:
@@ -201,17 +202,19 @@ class Project(_typelib.Project):
                     progress(phase, done, total)
             except BaseException as failure:
                 failures.append(failure)
-                cancellable.cancel()
+                stop.cancel()
 
+        start, finish = getattr(self, f"{call}_async"), getattr(self, f"{call}_finish")
         handler = self.connect("progress", on_progress)
         try:
-            yield
+            outcome = TaskGraph.wait_for(start, finish, *arguments, cancellable=stop)
         finally:
             self.disconnect(handler)
             if failures:
                 raise failures[0] from None
         for note in [photo.describe_skip() for photo in self.list_skipped()] + self.take_notes():
             logging.getLogger("VisualIndex").warning("%s", note)
+        return outcome
 
     def run(
         self,
@@ -221,28 +224,22 @@ class Project(_typelib.Project):
         progress: Progress | None = None,
     ) -> bool:
         """Calls `progress(phase, done, total)` on this thread, and logs each skipped file as a warning."""
-        cancellable = cancellable or Gio.Cancellable()
-        with self._reporting(progress, cancellable):
-            return TaskGraph.wait_for(self.run_async, self.run_finish, stage, cancellable=cancellable)
+        return self._wait_for("run", stage, cancellable=cancellable, progress=progress)
 
     def find_pairs(
         self, cancellable: Gio.Cancellable | None = None, *, progress: Progress | None = None
     ) -> Result:
         """As run(), for all the stages but the export."""
-        cancellable = cancellable or Gio.Cancellable()
-        with self._reporting(progress, cancellable):
-            return TaskGraph.wait_for(self.find_pairs_async, self.find_pairs_finish, cancellable=cancellable)
-
-    def check(self, cancellable: Gio.Cancellable | None = None) -> bool:
-        return TaskGraph.call_interruptibly(super().check, cancellable=cancellable)
+        return self._wait_for("find_pairs", cancellable=cancellable, progress=progress)
 
     def merge(
         self, cancellable: Gio.Cancellable | None = None, *, progress: Progress | None = None
     ) -> Orders:
         """As run(), until it comes to work for shards."""
-        cancellable = cancellable or Gio.Cancellable()
-        with self._reporting(progress, cancellable):
-            return TaskGraph.wait_for(self.merge_async, self.merge_finish, cancellable=cancellable)
+        return self._wait_for("merge", cancellable=cancellable, progress=progress)
+
+    def check(self, cancellable: Gio.Cancellable | None = None) -> bool:
+        return TaskGraph.call_interruptibly(super().check, cancellable=cancellable)
 
     def compact(self, cancellable: Gio.Cancellable | None = None) -> bool:
         return TaskGraph.call_interruptibly(super().compact, cancellable=cancellable)
