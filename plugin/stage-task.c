@@ -22,9 +22,10 @@ typedef struct
   VisualIndexProject *project;   /* NULL once a later task has taken it */
   VisualIndexResult *result;
   VisualIndexOptions *export_options;
-  gboolean has_begun;      /* here, in an earlier task or in an earlier process */
-  gboolean is_fresh_spent; /* its project was made after that, so it must keep what it finds */
-  const char *method;      /* known after the update's first step, which only looks at what is to do */
+  gboolean has_begun;         /* here, in an earlier task or in an earlier process */
+  gboolean is_fresh_spent;    /* its project was made after that, so it must keep what it finds */
+  gboolean has_named_skipped; /* here or in an earlier task */
+  const char *method;         /* known after the update's first step, which only looks at what is to do */
   guint64 n_indexed;
   guint64 index;
   guint last_set;
@@ -145,6 +146,7 @@ inherit (Private *self, Private *earlier)
   self->effective = visual_index_options_copy (earlier->effective);
   self->project = g_steal_pointer (&earlier->project);
   self->is_fresh_spent = earlier->is_fresh_spent;
+  self->has_named_skipped = earlier->has_named_skipped;
   self->has_begun = TRUE;
 }
 
@@ -195,9 +197,14 @@ prepare_project (TaskGraphTask *task, TaskGraphStep *step)
   return g_object_ref (self->project);
 }
 
+/* A graph may leave the extraction to a later stage's task. */
 static void
-warn_of_skipped (VisualIndexProject *project, TaskGraphStep *step)
+name_skipped_once (Private *self, VisualIndexProject *project, TaskGraphStep *step)
 {
+  if (self->has_named_skipped)
+    return;
+  self->has_named_skipped = TRUE;
+
   g_autoptr (GPtrArray) skipped = visual_index_project_list_skipped (project);
 
   for (guint i = 0; i < skipped->len; i++)
@@ -250,8 +257,8 @@ take_step (TaskGraphTask *task, TaskGraphStep *step, GCancellable *cancellable, 
     return TASK_GRAPH_STEP_RESULT_FAILED;
   report (task, project, step);
   pass_on_notes (project, step);
-  if (result == VISUAL_INDEX_STEP_RESULT_DONE && stage == VISUAL_INDEX_STAGE_EXTRACT)
-    warn_of_skipped (project, step);
+  if (result == VISUAL_INDEX_STEP_RESULT_DONE && stage >= VISUAL_INDEX_STAGE_EXTRACT)
+    name_skipped_once (private_of (task), project, step);
   return convert_step_result (result);
 }
 

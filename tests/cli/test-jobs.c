@@ -62,6 +62,25 @@ test_a_failed_branch_leaves_the_other_and_is_tried_again (void)
 }
 
 static void
+test_skipped_files_are_named_once_with_no_extract_task (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+
+  write_scene (scratch, "photos", (SceneOptions){ .count = 2 });
+  scratch_write (scratch, "photos/broken.jpg", "text");
+  scratch_write (scratch, "short.json",
+                 "{\"tasks\": [{\"id\": \"a\", \"kind\": \"visual_index.import\",\n"
+                 "  \"options\": {\"inputs\": \"photos\"}},\n"
+                 "{\"id\": \"b\", \"kind\": \"visual_index.pairs\", \"after\": [\"a\"]},\n"
+                 "{\"id\": \"c\", \"kind\": \"visual_index.export\", \"after\": [\"b\"]}]}");
+
+  g_autoptr (Run) run = RUN (scratch, "visual-index", "run", "short.json");
+  assert_run_status (run, 0);
+  assert_contains (run->err, "Skipped broken.jpg: ");
+  g_assert_true (strstr (run->err, "Skipped") == g_strrstr (run->err, "Skipped"));
+}
+
+static void
 test_a_bad_option_is_refused_before_anything_runs (void)
 {
   g_autoptr (Scratch) scratch = scratch_new ();
@@ -159,6 +178,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   ADD (the_examples_write_what_pairs_does);
   ADD (a_failed_branch_leaves_the_other_and_is_tried_again);
+  ADD (skipped_files_are_named_once_with_no_extract_task);
   ADD (a_bad_option_is_refused_before_anything_runs);
   ADD (another_host_is_controlled_without_its_plugin);
   ADD (pairs_is_paused_killed_and_resumed_from_outside);
