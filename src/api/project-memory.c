@@ -16,7 +16,7 @@
 #define PER_INDEXED (100 * KB)
 #define MOST_FOR_INDEXING (200 * MB)
 /* A photo's share of the queries' groups or of the sets that are ready for checks, up to the budget. */
-#define PER_SEARCHED (300 * KB)
+#define PER_SEARCHED (400 * KB)
 /* For each of a photo's k: its leads, checks and pairs. */
 #define PER_NEIGHBOUR 140
 

@@ -157,8 +157,6 @@ find_nearest (const SketchRow *rows, const int32_t *half_norms, size_t n_rows, c
 {
   size_t n_vectors = n_panels * VECTORS_PER_PANEL;
 
-  for (size_t i = 0; i < n_panels * SKETCH_COLUMNS; i++)
-    column_best[i] = INT32_MIN;
   for (size_t row = 0; row < n_rows; row += TILE_ROWS)
     {
       const SketchRow *tile[TILE_ROWS];

@@ -48,8 +48,8 @@ typedef struct
 
 typedef struct
 {
-  /* Each row's two closest columns, and each column's highest closeness less the row's `half_norms`. It takes
-   * at most 16,384 columns, and only sketches. */
+  /* Finds each row's two closest columns, and raises each column's best to its closeness less the row's
+   * `half_norms`. It takes at most 16,384 columns, and only sketches. */
   void (*find_nearest) (const SketchRow *rows, const int32_t *half_norms, size_t n_rows,
                         const SketchPanel *panels, size_t n_panels, Nearest *nearest, int32_t *column_best);
   /* Lists for each row, in order, the columns whose closeness is above the row's floor. Rows and columns may

@@ -115,10 +115,10 @@ weigh_agreement (GArray *matches, gboolean has_shapes, GArray *agreeing)
 }
 
 static Verdict
-judge (const Matchable *first, const Matchable *second, gboolean leading_only, GArray *agreeing)
+judge (const Matchable *first, const Matchable *second, Tier tier, GArray *agreeing)
 {
-  g_autoptr (GArray) matches = matchable_match (first, second, leading_only);
-  Stillness stillness = stillness_filter (first, second, leading_only, matches);
+  g_autoptr (GArray) matches = matchable_match (first, second, tier);
+  Stillness stillness = stillness_filter (first, second, tier, matches);
 
   return (Verdict){ weigh_agreement (matches, first->has_shapes && second->has_shapes, agreeing),
                     stillness == STILL_EVERYWHERE };
@@ -127,7 +127,8 @@ judge (const Matchable *first, const Matchable *second, gboolean leading_only, G
 static float
 leading_share (const Matchable *matchable)
 {
-  return (float) (matchable_count (matchable, TRUE) + 1) / (float) (matchable_count (matchable, FALSE) + 1);
+  return (float) (matchable_count (matchable, TIER_LEADING) + 1)
+         / (float) (matchable_count (matchable, TIER_ALL) + 1);
 }
 
 Verdict
@@ -137,11 +138,11 @@ geometry_judge (const Matchable *first, const Matchable *second, GArray *agreein
 
   if (agreeing == NULL && share < 0.6f)
     {
-      Verdict verdict = judge (first, second, TRUE, NULL);
+      Verdict verdict = judge (first, second, TIER_LEADING, NULL);
 
       verdict.evidence /= share;
       if (verdict.evidence >= SETTLED_EVIDENCE)
         return verdict;
     }
-  return judge (first, second, FALSE, agreeing);
+  return judge (first, second, TIER_ALL, agreeing);
 }

@@ -17,23 +17,32 @@ typedef struct
   guint32 feature;      /* its row in the set */
 } Spot;
 
-/* The features of one polarity, in the set's order. */
+/* A feature's key is one number of its sketch, counted from the lowest value. */
+#define N_KEYS (2 * SKETCH_LIMIT + 1)
+
+/* The features of one polarity, in the order of their keys. */
 typedef struct
 {
   guint count;
-  guint n_leading; /* whole panels of the most dependable ones, which settle most pairs alone */
   SketchRow *rows;
   SketchPanel *panels;
   gint32 *half_norms;
   Spot *spots;
+  guint32 n_below[N_KEYS + 1]; /* for each key, the features with a lower one */
 } Family;
+
+typedef enum
+{
+  TIER_LEADING, /* the most dependable features, which settle most pairs alone */
+  TIER_ALL,
+  N_TIERS,
+} Tier;
 
 typedef struct
 {
-  gsize size; /* in bytes */
   float width, height;
   gboolean has_shapes; /* whether its keypoints have scales and angles */
-  Family families[2];
+  Family families[N_TIERS][2];
 } Matchable;
 
 /* A match whose ratio is this or more tells nothing. */
@@ -50,16 +59,9 @@ Matchable *matchable_new (const Sketcher *sketcher, const FeatureSet *set, const
 void matchable_free (Matchable *matchable);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Matchable, matchable_free)
 
-static inline guint
-family_count (const Family *family, gboolean leading_only)
-{
-  return leading_only ? family->n_leading : family->count;
-}
-
-guint matchable_count (const Matchable *matchable, gboolean leading_only);
-/* The features that are each other's nearest, and not doubtful, as a GArray of Correspondence.
- */
-GArray *matchable_match (const Matchable *first, const Matchable *second, gboolean leading_only);
+guint matchable_count (const Matchable *matchable, Tier tier);
+/* The features that are each other's nearest, and not doubtful, as a GArray of Correspondence. */
+GArray *matchable_match (const Matchable *first, const Matchable *second, Tier tier);
 
 static inline guint
 frame_cell (float length, guint cells)

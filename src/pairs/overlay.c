@@ -24,7 +24,7 @@ typedef struct
 static void
 mark_still (const Matchable *first, const Matchable *second, FrameMask *still)
 {
-  g_autoptr (GArray) matches = matchable_match (first, second, FALSE);
+  g_autoptr (GArray) matches = matchable_match (first, second, TIER_ALL);
   FrameMask found = { 0 };
 
   for (guint i = 0; i < matches->len; i++)
@@ -35,7 +35,7 @@ mark_still (const Matchable *first, const Matchable *second, FrameMask *still)
         found.rows[frame_cell (match->from->y, FRAME_CELLS)] |= 1u
                                                                 << frame_cell (match->from->x, FRAME_CELLS);
     }
-  if (stillness_filter (first, second, FALSE, matches) != STILL_EVERYWHERE)
+  if (stillness_filter (first, second, TIER_ALL, matches) != STILL_EVERYWHERE)
     *still = found;
 }
 

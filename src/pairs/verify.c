@@ -11,7 +11,7 @@
 /* More ready sets save loading them again where photos far apart in the order overlap. */
 #define MOST_READY 512
 #define LEAST_READY 16
-#define READY_SIZE 300000
+#define READY_SIZE 400000
 
 typedef struct
 {

@@ -6,7 +6,7 @@
 #include "features/feature-set.h"
 
 /* Part of the key under which checks are stored: raise it with any change to their outcome. */
-#define VERIFY_VERSION 1
+#define VERIFY_VERSION 2
 
 /* The outcome for two feature sets, a <= b. It depends only on them and on the verifier's stored form. */
 typedef struct

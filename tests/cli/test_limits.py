@@ -30,7 +30,7 @@ class Limits(CommandCase):
         subprocess.run(["visual-index-scene", self.folder, "-n", "200"], check=True)
         self.launcher = []
         expected = self.run_program("pairs", "images")[0]
-        # The sets that are ready for checks would take 60 MB alone.
+        # The sets that are ready for checks would take 80 MB alone.
         self.launcher = ["prlimit", f"--data={68 << 20}"]
         self.assertEqual(self.run_program("pairs", "images", "--threads", 1, "--fresh")[0], expected)
 

@@ -258,6 +258,8 @@ test_nearest (SimdLevel level)
       int32_t column_best[MOST_PANELS * SKETCH_COLUMNS];
 
       make_product (matching_kernels_for (level), seed, &p);
+      for (size_t c = 0; c < p.n_panels * SKETCH_COLUMNS; c++)
+        column_best[c] = c % 2 ? INT32_MIN : 0;
       matching_kernels_for (level)->find_nearest (p.rows, p.half_norms, ROWS, p.panels, p.n_panels, nearest,
                                                   column_best);
       for (int r = 0; r < ROWS; r++)
@@ -273,7 +275,7 @@ test_nearest (SimdLevel level)
         }
       for (size_t c = 0; c < p.n_panels * SKETCH_COLUMNS; c++)
         {
-          int32_t best = INT32_MIN;
+          int32_t best = c % 2 ? INT32_MIN : 0;
 
           for (int r = 0; r < ROWS; r++)
             best = p.closeness[r][c] - p.half_norms[r] > best ? p.closeness[r][c] - p.half_norms[r] : best;

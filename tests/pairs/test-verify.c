@@ -110,6 +110,41 @@ test_keypoints_need_no_scale_or_angle (void)
   assert_checks_follow_the_truth (scene);
 }
 
+/* Learned descriptors vary alike in all directions, which is the hardest case for matching in bands. */
+static void
+test_noisy_descriptors_with_no_main_direction_are_matched (void)
+{
+  const guint count = 1800, dimension = 64;
+  g_autoptr (FeatureSet) first = feature_set_new (DESCRIPTOR_BYTES, dimension, count);
+  g_autoptr (FeatureSet) second = feature_set_new (DESCRIPTOR_BYTES, dimension, count);
+  Random random = random_seeded (3);
+
+  for (guint i = 0; i < count; i++)
+    {
+      float x = random_unit (&random) * 0.8f, y = random_unit (&random) * 0.9f;
+
+      first->keypoints[i] = (Keypoint){ x, y };
+      second->keypoints[i] = (Keypoint){ x + 0.15f, y + 0.05f };
+    }
+  /* Two views of a feature have a cosine of 0.85. */
+  for (guint i = 0; i < count * dimension; i++)
+    {
+      guint value = 64 + random_below (&random, 100);
+
+      first->descriptors[i] = value + random_below (&random, 42);
+      second->descriptors[i] = value + random_below (&random, 42);
+    }
+
+  g_autoptr (Verifier) verifier =
+      verifier_of (held_sets ((FeatureSet *[]){ first, second }, (guint32[]){ 1, 2 }, 2));
+  g_autoptr (GArray) matches = verifier_match (verifier, first, second);
+  guint right = 0;
+
+  for (guint i = 0; i < matches->len; i++)
+    right += g_array_index (matches, Match, i).first == g_array_index (matches, Match, i).second;
+  g_assert_cmpuint (right, >, count * 95 / 100);
+}
+
 static void
 test_a_near_copy_is_the_same_everywhere (void)
 {
@@ -193,5 +228,7 @@ main (int argc, char **argv)
   g_test_add_func ("/verify/a-near-copy-is-the-same-everywhere", test_a_near_copy_is_the_same_everywhere);
   g_test_add_func ("/verify/an-outcome-does-not-depend-on-the-other-checks",
                    test_an_outcome_does_not_depend_on_the_other_checks);
+  g_test_add_func ("/verify/noisy-descriptors-with-no-main-direction-are-matched",
+                   test_noisy_descriptors_with_no_main_direction_are_matched);
   return g_test_run ();
 }
