@@ -78,7 +78,8 @@ write_page (const ReportExport *export, GCancellable *cancellable, GError **erro
   Report report = { export->result->title, &list, export->thumbnails, (const SkippedPhoto *) skipped->data,
                     skipped->len };
   g_autoptr (Output) output = output_open (export->path, error);
-  return output != NULL && report_write (&report, output->stream, cancellable, error)
+  return output != NULL
+         && (report_write (&report, output->stream, cancellable, error) || output_blame (output, error))
          && output_commit (output, error);
 }
 

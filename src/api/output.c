@@ -5,11 +5,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <gio/gunixoutputstream.h>
 #include <glib/gstdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define TEMPORARY_TEMPLATE ".visual-index-XXXXXX.tmp"
+#define TEMPORARY_PATTERN ".visual-index-??????.tmp"
 
 static gboolean
 is_stream (const char *path)
@@ -17,6 +22,46 @@ is_stream (const char *path)
   struct stat found;
 
   return stat (path, &found) == 0 && !S_ISREG (found.st_mode) && !S_ISDIR (found.st_mode);
+}
+
+/* Where locks do not work, none can be told from a file that is being written, and all stay. */
+static void
+remove_abandoned (const char *folder)
+{
+  g_autoptr (GDir) listing = g_dir_open (folder, 0, NULL);
+
+  for (const char *name; listing != NULL && (name = g_dir_read_name (listing)) != NULL;)
+    if (fnmatch (TEMPORARY_PATTERN, name, 0) == 0)
+      {
+        g_autofree char *path = g_build_filename (folder, name, NULL);
+        int fd = open (path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+
+        if (fd < 0)
+          continue;
+        if (flock (fd, LOCK_EX | LOCK_NB) == 0)
+          g_unlink (path);
+        close (fd);
+      }
+}
+
+static gboolean
+create_locked (Output *output, const char *folder)
+{
+  while (output->temporary == NULL)
+    {
+      g_autofree char *temporary = g_build_filename (folder, TEMPORARY_TEMPLATE, NULL);
+
+      output->lock = g_mkstemp_full (temporary, O_WRONLY | O_CLOEXEC, 0666);
+      if (output->lock < 0)
+        return FALSE;
+      TEMP_FAILURE_RETRY (flock (output->lock, LOCK_EX));
+      /* Until now, another writer could take it for abandoned. */
+      if (access (temporary, F_OK) != 0 && errno == ENOENT)
+        close (g_steal_fd (&output->lock));
+      else
+        output->temporary = g_steal_pointer (&temporary);
+    }
+  return TRUE;
 }
 
 /* A descriptor of a new file beside the target, or -1 with errno set. */
@@ -42,14 +87,13 @@ open_temporary (Output *output, const char *path)
     return -1;
 
   g_autofree char *folder = g_path_get_dirname (output->path);
-  g_autofree char *temporary = g_build_filename (folder, ".visual-index-XXXXXX", NULL);
-  int fd = g_mkstemp_full (temporary, O_WRONLY | O_CLOEXEC, 0666);
-  if (fd < 0)
+  remove_abandoned (folder);
+  if (!create_locked (output, folder))
     return -1;
-  output->temporary = g_steal_pointer (&temporary);
   if (exists)
-    fchmod (fd, old.st_mode & 0777);
-  return fd;
+    fchmod (output->lock, old.st_mode & 0777);
+  /* The stream is closed before the file gets its name, and the lock must outlast that. */
+  return fcntl (output->lock, F_DUPFD_CLOEXEC, 0);
 }
 
 Output *
@@ -59,7 +103,10 @@ output_open (const char *path, GError **error)
   if (g_strcmp0 (path, "/dev/stdout") == 0)
     path = NULL;
 
-  g_autoptr (Output) output = g_new0 (Output, 1);
+  g_autoptr (Output) output = g_new (Output, 1);
+  *output =
+      (Output){ .shown = g_filename_display_name (path != NULL ? path : "to standard output"), .lock = -1 };
+
   int fd = path == NULL       ? STDOUT_FILENO
            : is_stream (path) ? open (path, O_WRONLY | O_CLOEXEC)
                               : open_temporary (output, path);
@@ -74,14 +121,23 @@ output_open (const char *path, GError **error)
 }
 
 gboolean
+output_blame (const Output *output, GError **error)
+{
+  if (error != NULL && !g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    g_prefix_error (error, "Cannot write %s: ", output->shown);
+  return FALSE;
+}
+
+gboolean
 output_commit (Output *output, GError **error)
 {
   FileOps *ops = file_ops_default ();
 
   if (output->temporary == NULL)
-    return g_output_stream_close (output->stream, NULL, error);
-  if (!ops->sync_and_close (ops, output->stream, error)
-      || !ops->rename (ops, output->temporary, output->path, error))
+    return g_output_stream_close (output->stream, NULL, error) || output_blame (output, error);
+  if (!ops->sync_and_close (ops, output->stream, error))
+    return output_blame (output, error);
+  if (!ops->rename (ops, output->temporary, output->path, error))
     return FALSE;
   g_clear_pointer (&output->temporary, g_free);
 
@@ -97,6 +153,9 @@ output_free (Output *output)
   g_clear_object (&output->stream);
   if (output->temporary != NULL)
     g_unlink (output->temporary);
+  if (output->lock >= 0)
+    close (output->lock);
+  g_free (output->shown);
   g_free (output->temporary);
   g_free (output->path);
   g_free (output);

@@ -40,14 +40,10 @@ pair_list_save (const PairList *list, const char *path, const char *format, GCan
 {
   g_autoptr (Output) output = pair_list_check (list, format, error) ? output_open (path, error) : NULL;
 
-  if (output == NULL)
-    return FALSE;
-  if (pair_list_write (list, format, output->stream, cancellable, error))
-    return output_commit (output, error);
-
-  g_autofree char *shown = g_filename_display_name (path != NULL ? path : "to standard output");
-  g_prefix_error (error, "Cannot write %s: ", shown);
-  return FALSE;
+  return output != NULL
+         && (pair_list_write (list, format, output->stream, cancellable, error)
+             || output_blame (output, error))
+         && output_commit (output, error);
 }
 
 /**

@@ -170,7 +170,7 @@ vector_index_save (const VectorIndex *index, const char *path, VisualIndexVector
   return output != NULL
          && ((format == VISUAL_INDEX_VECTOR_FORMAT_FAISS ? faiss_write : vector_index_write) (
                  index, output->stream, cancellable, error)
-             || fail_in_file (error, path))
+             || output_blame (output, error))
          && output_commit (output, error);
 }
 

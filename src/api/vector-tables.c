@@ -17,7 +17,6 @@
 
 struct TableOutput
 {
-  const char *path;
   TableFormat format;
   Output *output;
 };
@@ -33,7 +32,7 @@ table_output_free (TableOutput *self)
 static gboolean
 table_write (TableOutput *self, const GByteArray *bytes, GError **error)
 {
-  return paced_write (self->output->stream, bytes, NULL, error) || fail_in_file (error, self->path);
+  return paced_write (self->output->stream, bytes, NULL, error) || output_blame (self->output, error);
 }
 
 static gboolean
@@ -41,10 +40,10 @@ table_open (VectorWork *work, VectorOptionId id, gboolean of_ids, guint dim, GEr
 {
   TableOutput *self = work->tables[id - VECTOR_OPTION_OUTPUT] = g_new0 (TableOutput, 1);
   g_autoptr (GByteArray) head = g_byte_array_new ();
+  const char *path = vector_option_path (work->options, id);
 
-  self->path = vector_option_path (work->options, id);
-  if (!table_format_choose (self->path, of_ids, dim, &self->format, error)
-      || (self->output = output_open (self->path, error)) == NULL)
+  if (!table_format_choose (path, of_ids, dim, &self->format, error)
+      || (self->output = output_open (path, error)) == NULL)
     return FALSE;
   table_put_head (&self->format, work->input->count, head);
   return table_write (self, head, error);

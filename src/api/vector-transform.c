@@ -141,7 +141,7 @@ transform_save (const Transform *transform, const char *path, GCancellable *canc
   g_autoptr (Output) output = output_open (path, error);
 
   return output != NULL
-         && (transform_write (transform, output->stream, cancellable, error) || fail_in_file (error, path))
+         && (transform_write (transform, output->stream, cancellable, error) || output_blame (output, error))
          && output_commit (output, error);
 }
 
