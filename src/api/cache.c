@@ -1,6 +1,5 @@
 /* The projects that runs without a project folder leave in the user's cache. */
-#include "api/cache.h"
-
+#include "api/cache-private.h"
 #include "api/inputs.h"
 #include "api/options-private.h"
 #include "api/sources.h"
@@ -9,6 +8,20 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
+
+#define NAME_PATTERN "^[A-Za-z0-9_-]{1,40}-[0-9a-f]{16}$"
+/* A run on a cluster holds a lock of its own here, also while no job has the project open. */
+#define CLUSTER_FOLDER "slurm"
+
+/* What runs that were killed or failed leave in a project, besides the store's files. */
+static const struct
+{
+  const char *folder;
+  const char *pattern;
+} leftovers[] = {
+  { "colmap", "^batch\\.(txt|db(-wal|-shm|-journal)?)$" },
+  { CLUSTER_FOLDER, "^([0-9_]+\\.(log|out)|job\\.sh|lock)$" },
+};
 
 G_DEFINE_BOXED_TYPE (VisualIndexCacheEntry, visual_index_cache_entry, visual_index_cache_entry_copy,
                      visual_index_cache_entry_free)
@@ -51,23 +64,74 @@ visual_index_cache_entry_free (VisualIndexCacheEntry *self)
 char *
 visual_index_cache_dup_folder (void)
 {
-  g_autofree char *root = inputs_cache_root ();
+  g_autofree char *root = g_build_filename (g_get_user_cache_dir (), "visual-index", NULL);
 
   return g_canonicalize_filename (root, NULL);
 }
 
-/* A real folder in the cache, named as we name them, with our lock in it. */
+char *
+cache_find_folder (const char *const *inputs, GError **error)
+{
+  g_auto (GStrv) resolved = inputs_resolve (inputs, error);
+  g_autoptr (Hasher) hasher = hasher_new ();
+  char hex[DIGEST_HEX_SIZE];
+
+  if (resolved == NULL)
+    return NULL;
+  for (char **path = resolved; *path != NULL; path++)
+    hasher_add (hasher, *path, strlen (*path) + 1);
+
+  Digest key = hasher_finish (hasher);
+  g_autofree char *root = visual_index_cache_dup_folder ();
+  g_autofree char *label = g_path_get_basename (resolved[0]);
+  /* Projects hold the names and places of photos, which others may not be allowed to see. */
+  g_mkdir_with_parents (root, 0700);
+  digest_to_hex (&key, hex);
+  g_strcanon (label, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-", '_');
+
+  g_autofree char *folder = g_strdup_printf ("%s/%.40s-%.16s", root, label, hex);
+  if (access (folder, F_OK) == 0 || access (root, W_OK) == 0)
+    return g_steal_pointer (&folder);
+
+  g_autofree char *shown = g_filename_display_name (root);
+  return FAIL_NULL (error, INVALID_ARGUMENT,
+                    "The cache folder %s cannot be written. Name a folder for the project with --project",
+                    shown);
+}
+
+static gboolean
+matches (const char *pattern, const char *name)
+{
+  return g_regex_match_simple (pattern, name, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
+}
+
+static gboolean
+has_lock (const char *folder, const char *subfolder)
+{
+  g_autofree char *lock = g_build_filename (folder, subfolder, PROJECT_LOCK_NAME, NULL);
+  GStatBuf status;
+
+  return g_lstat (lock, &status) == 0 && S_ISREG (status.st_mode) && status.st_size == 0;
+}
+
+/* A real folder in the cache, named as we name them, with one of our locks in it. */
 static gboolean
 is_cached_project (const char *folder)
 {
   g_autofree char *root = visual_index_cache_dup_folder ();
   g_autofree char *parent = g_path_get_dirname (folder);
-  g_autofree char *lock = g_build_filename (folder, PROJECT_LOCK_NAME, NULL);
-  GStatBuf status;
 
-  return g_str_equal (parent, root) && inputs_is_cache_name (strrchr (folder, '/') + 1)
-         && g_lstat (folder, &status) == 0 && S_ISDIR (status.st_mode) && g_lstat (lock, &status) == 0
-         && S_ISREG (status.st_mode) && status.st_size == 0;
+  return g_str_equal (parent, root) && matches (NAME_PATTERN, strrchr (folder, '/') + 1)
+         && !g_file_test (folder, G_FILE_TEST_IS_SYMLINK)
+         && (has_lock (folder, "") || has_lock (folder, CLUSTER_FOLDER));
+}
+
+static gboolean
+is_on_cluster (const char *folder)
+{
+  g_autofree char *cluster = g_build_filename (folder, CLUSTER_FOLDER, NULL);
+
+  return project_lock_is_held (cluster);
 }
 
 /* What cannot be read, or goes meanwhile, counts as nothing. */
@@ -103,7 +167,7 @@ describe (const char *folder)
   entry->folder = g_strdup (folder);
   entry->inputs =
       sources != NULL ? g_strdupv ((GStrv) option_strings (sources, OPTION_INPUTS)) : g_new0 (char *, 1);
-  entry->is_in_use = project_lock_is_held (folder);
+  entry->is_in_use = project_lock_is_held (folder) || is_on_cluster (folder);
   measure (folder, entry);
   return entry;
 }
@@ -147,6 +211,30 @@ visual_index_cache_list (GError **error)
   return g_steal_pointer (&entries);
 }
 
+/* By their names in the project, each folder after its files. */
+static GStrv
+list_own_files (const char *project)
+{
+  g_autoptr (GStrvBuilder) files = g_strv_builder_new ();
+
+  g_strv_builder_add (files, SOURCES_FILE);
+  for (guint i = 0; i < G_N_ELEMENTS (leftovers); i++)
+    {
+      g_autofree char *folder = g_build_filename (project, leftovers[i].folder, NULL);
+      g_autoptr (GDir) listing = g_dir_open (folder, 0, NULL);
+
+      for (const char *name; listing != NULL && (name = g_dir_read_name (listing)) != NULL;)
+        {
+          g_autofree char *file = g_build_filename (leftovers[i].folder, name, NULL);
+
+          if (matches (leftovers[i].pattern, name))
+            g_strv_builder_add (files, file);
+        }
+      g_strv_builder_add (files, leftovers[i].folder);
+    }
+  return g_strv_builder_end (files);
+}
+
 /**
  * visual_index_cache_remove:
  * @folder: (type filename): the folder of a project in the cache
@@ -160,23 +248,18 @@ visual_index_cache_list (GError **error)
 gboolean
 visual_index_cache_remove (const char *folder, GError **error)
 {
-  /* The last are what a killed run of COLMAP's matcher leaves. */
-  static const char *const other_files[] = {
-    SOURCES_FILE,
-    "colmap/batch.db",
-    "colmap/batch.db-wal",
-    "colmap/batch.db-shm",
-    "colmap/batch.db-journal",
-    "colmap/batch.txt",
-    "colmap",
-    NULL,
-  };
-
   g_return_val_if_fail (folder != NULL, FALSE);
 
   g_autofree char *absolute = g_canonicalize_filename (folder, NULL);
   g_autofree char *shown = g_filename_display_name (absolute);
   if (!is_cached_project (absolute))
     return FAIL (error, NOT_FOUND, "%s is no project in the cache", shown);
-  return store_remove (absolute, other_files, error);
+  if (is_on_cluster (absolute))
+    {
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_BUSY, "%s is in use", shown);
+      return FALSE;
+    }
+
+  g_auto (GStrv) files = list_own_files (absolute);
+  return store_remove (absolute, (const char *const *) files, error);
 }

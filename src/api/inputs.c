@@ -129,49 +129,6 @@ inputs_resolve (const char *const *paths, GError **error)
   return g_strv_builder_end (resolved);
 }
 
-char *
-inputs_cache_root (void)
-{
-  return g_build_filename (g_get_user_cache_dir (), "visual-index", NULL);
-}
-
-char *
-inputs_find_cache_folder (const char *const *paths, GError **error)
-{
-  g_auto (GStrv) resolved = inputs_resolve (paths, error);
-  g_autoptr (Hasher) hasher = hasher_new ();
-  char hex[DIGEST_HEX_SIZE];
-
-  if (resolved == NULL)
-    return NULL;
-  for (char **path = resolved; *path != NULL; path++)
-    hasher_add (hasher, *path, strlen (*path) + 1);
-
-  Digest key = hasher_finish (hasher);
-  g_autofree char *root = inputs_cache_root ();
-  g_autofree char *label = g_path_get_basename (resolved[0]);
-  /* Projects hold the names and places of photos, which others may not be allowed to see. */
-  g_mkdir_with_parents (root, 0700);
-  digest_to_hex (&key, hex);
-  g_strcanon (label, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-", '_');
-
-  g_autofree char *folder = g_strdup_printf ("%s/%.40s-%.16s", root, label, hex);
-  if (access (folder, F_OK) == 0 || access (root, W_OK) == 0)
-    return g_steal_pointer (&folder);
-
-  g_autofree char *shown = g_filename_display_name (root);
-  return FAIL_NULL (error, INVALID_ARGUMENT,
-                    "The cache folder %s cannot be written. Name a folder for the project with --project",
-                    shown);
-}
-
-gboolean
-inputs_is_cache_name (const char *name)
-{
-  return g_regex_match_simple ("^[A-Za-z0-9_-]{1,40}-[0-9a-f]{16}$", name,
-                               G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
-}
-
 /* The folder that holds all the photo folders and photos among `paths`, or NULL if there are none. */
 static char *
 find_root (GStrv paths)

@@ -17,8 +17,3 @@ GPtrArray *inputs_open (const char *const *paths, const InputRequest *request, G
 
 /* The paths made absolute. One that does not exist is an error. */
 GStrv inputs_resolve (const char *const *paths, GError **error);
-/* Where the project of these inputs lies if the user names none. */
-char *inputs_find_cache_folder (const char *const *paths, GError **error);
-char *inputs_cache_root (void);
-/* Whether a folder in the cache has a name that inputs_find_cache_folder() could give. */
-gboolean inputs_is_cache_name (const char *name);

@@ -1,4 +1,4 @@
-#include "api/inputs.h"
+#include "api/cache-private.h"
 #include "api/option-text.h"
 #include "api/options-private.h"
 #include "base/fail.h"
@@ -199,5 +199,5 @@ visual_index_options_dup_project_folder (VisualIndexOptions *self, GError **erro
     return g_canonicalize_filename (option_string (self, OPTION_PROJECT), NULL);
   if (option_strings (self, OPTION_INPUTS)[0] == NULL)
     return FAIL_NULL (error, INVALID_ARGUMENT, "Name an input or a project folder");
-  return inputs_find_cache_folder (option_strings (self, OPTION_INPUTS), error);
+  return cache_find_folder (option_strings (self, OPTION_INPUTS), error);
 }

@@ -4,6 +4,7 @@ unit_tests += [['orb-index', files('test-orb-index.c'), [plugin_dep, index_dep, 
 unit_tests += [['vector-jobs', files('test-vector-jobs.c'), [api_internal_dep]]]
 thread_tests += ['vector-jobs']
 program_tests += [
+  ['cache-leftovers', files('test-cache-leftovers.c'), [projects_dep]],
   ['check', files('test-check.c'), [projects_dep]],
   ['compaction', files('test-compaction.c'), [projects_dep]],
   ['output', files('test-output.c'), [projects_dep]],
