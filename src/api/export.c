@@ -7,10 +7,10 @@
 #include "api/output.h"
 #include "api/result-private.h"
 #include "base/fail.h"
+#include "formats/file-kind.h"
 #include "formats/global-vectors.h"
 
 #include <fcntl.h>
-#include <unistd.h>
 
 struct Export
 {
@@ -35,14 +35,8 @@ static gboolean
 is_binary_file (const char *path)
 {
   char head[1024];
-  int fd = g_file_test (path, G_FILE_TEST_IS_REGULAR) ? open (path, O_RDONLY | O_CLOEXEC) : -1;
 
-  if (fd < 0)
-    return FALSE;
-
-  ssize_t size = read (fd, head, sizeof head);
-  close (fd);
-  return size > 0 && memchr (head, '\0', size) != NULL;
+  return memchr (head, '\0', file_read_head (AT_FDCWD, path, head, sizeof head)) != NULL;
 }
 
 static gboolean

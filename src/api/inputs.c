@@ -5,6 +5,7 @@
 #include "base/fail.h"
 #include "base/system-error.h"
 #include "formats/colmap-database.h"
+#include "formats/file-kind.h"
 #include "formats/global-vectors.h"
 #include "formats/lardon3d.h"
 #include "formats/photo-list.h"
@@ -43,16 +44,13 @@ open_colmap (const char *path, const InputRequest *request, GError **error)
 static gboolean
 is_file_ending_in (const char *path, const char *const *extensions)
 {
-  const char *dot = strrchr (path, '.');
-  g_autofree char *extension = g_ascii_strdown (dot != NULL ? dot : "", -1);
-
-  return g_strv_contains (extensions, extension) && g_file_test (path, G_FILE_TEST_IS_REGULAR);
+  return name_has_extension (path, extensions) && g_file_test (path, G_FILE_TEST_IS_REGULAR);
 }
 
 static gboolean
 is_scene (const char *path)
 {
-  return is_file_ending_in (path, (const char *[]){ ".json", ".sfm", NULL });
+  return is_file_ending_in (path, (const char *[]){ "json", "sfm", NULL });
 }
 
 static gboolean
@@ -60,7 +58,7 @@ is_list (const char *path)
 {
   struct stat status;
 
-  return is_file_ending_in (path, (const char *[]){ ".txt", ".lst", ".list", ".tsv", NULL })
+  return is_file_ending_in (path, (const char *[]){ "txt", "lst", "list", "tsv", NULL })
          || (stat (path, &status) == 0 && S_ISFIFO (status.st_mode));
 }
 

@@ -4,8 +4,9 @@
 #include "base/fail.h"
 #include "features/sift.h"
 #include "formats/colmap-features.h"
+#include "formats/file-kind.h"
 
-#include <stdio.h>
+#include <fcntl.h>
 
 #define SQLITE_MAGIC "SQLite format 3"
 /* Extracting again changes the counts or the first rows, so a stamp need not read gigabytes of features. */
@@ -45,15 +46,10 @@ typedef struct
 gboolean
 colmap_is_database (const char *path)
 {
-  char start[sizeof SQLITE_MAGIC] = { 0 };
-  FILE *file = g_file_test (path, G_FILE_TEST_IS_REGULAR) ? fopen (path, "rbe") : NULL;
+  char head[sizeof SQLITE_MAGIC];
 
-  if (file == NULL)
-    return FALSE;
-
-  gboolean whole = fread (start, sizeof start, 1, file) == 1;
-  (void) fclose (file);
-  return whole && memcmp (start, SQLITE_MAGIC, sizeof start) == 0;
+  return file_read_head (AT_FDCWD, path, head, sizeof head) == sizeof head
+         && memcmp (head, SQLITE_MAGIC, sizeof head) == 0;
 }
 
 static gboolean

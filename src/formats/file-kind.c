@@ -4,14 +4,15 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-/* Pictures in formats that are not read are here too, so that they are reported rather than passed over. */
 /* What the programs that match photos can all open. */
 static const char *const common_extensions[] = {
   "jpg", "jpeg", "jpe", "jfif", "png", "tif", "tiff", "ppm", "pgm", "pbm", "pnm", "bmp", NULL,
 };
 
+/* Pictures in formats that are not read are here too, so that they are reported rather than passed over. */
 static const char *const rare_extensions[] = {
   "heic", "heif", "hif", "avif", "webp", "mpo", "insp", "gif", "dng", "cr2", "cr3", "crw", "nef", "nrw",
   "arw",  "sr2",  "srf", "raf",  "orf",  "rw2", "rwl",  "pef", "srw", "3fr", "fff", "iiq", "erf", "mrw",
@@ -21,6 +22,33 @@ static const char *const rare_extensions[] = {
 static const char *const video_extensions[] = {
   "mp4", "mov", "m4v", "avi", "mkv", "webm", "mts", "m2ts", "mpg", "mpeg", "wmv", "3gp", "insv", "mxf", NULL,
 };
+
+gboolean
+name_has_extension (const char *name, const char *const *extensions)
+{
+  const char *dot = strrchr (name, '.');
+
+  for (; dot != NULL && *extensions != NULL; extensions++)
+    if (g_ascii_strcasecmp (dot + 1, *extensions) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+gsize
+file_read_head (int folder, const char *name, gpointer head, gsize size)
+{
+  struct stat status;
+  /* Merely opening a pipe would disturb whoever writes to it. */
+  gboolean is_regular = fstatat (folder, name, &status, 0) == 0 && S_ISREG (status.st_mode);
+  int file = is_regular ? openat (folder, name, O_RDONLY | O_CLOEXEC) : -1;
+
+  if (file < 0)
+    return 0;
+
+  gssize got = read (file, head, size);
+  close (file);
+  return MAX (got, 0);
+}
 
 FileKind
 kind_by_name (const char *base)
@@ -43,24 +71,13 @@ FileKind
 kind_by_content (int folder, const char *base)
 {
   guint8 head[PHOTO_FORMAT_HEAD_SIZE];
-  int file = openat (folder, base, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  const PhotoFormat *format = photo_format_of (head, file_read_head (folder, base, head, sizeof head));
 
-  if (file < 0)
-    return KIND_OTHER;
-
-  gssize size = read (file, head, sizeof head);
-  const PhotoFormat *format = photo_format_of (head, MAX (size, 0));
-  close (file);
   return format == NULL ? KIND_OTHER : format->decoder == DECODER_VIDEO ? KIND_VIDEO : KIND_PHOTO;
 }
 
 gboolean
 name_has_rare_format (const char *name)
 {
-  const char *dot = strrchr (name, '.');
-
-  for (const char *const *extension = rare_extensions; dot != NULL && *extension != NULL; extension++)
-    if (g_ascii_strcasecmp (dot + 1, *extension) == 0)
-      return TRUE;
-  return FALSE;
+  return name_has_extension (name, rare_extensions);
 }

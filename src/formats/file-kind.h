@@ -1,4 +1,4 @@
-/* Whether a file in a folder is meant as a photo. */
+/* What a file is meant as, by its name or its first bytes. */
 #pragma once
 
 #include <glib.h>
@@ -10,6 +10,12 @@ typedef enum
   KIND_VIDEO,
   KIND_UNTOLD, /* by the name */
 } FileKind;
+
+/* `extensions` are in lower case and without their dot. The name's may be in any case. */
+gboolean name_has_extension (const char *name, const char *const *extensions);
+/* Reads the start of a regular file. `folder` is a descriptor or AT_FDCWD. Returns how many bytes there were,
+ * which is 0 for any other file and for one that cannot be read. */
+gsize file_read_head (int folder, const char *name, gpointer head, gsize size);
 
 /* `base` is a name without its folder. */
 FileKind kind_by_name (const char *base);

@@ -107,7 +107,7 @@ consider (Walk *walk, int folder, const char *prefix, const struct dirent *child
     }
 
   if (kind == KIND_UNTOLD)
-    kind = failure == 0 && S_ISREG (status.st_mode) ? kind_by_content (folder, base) : KIND_OTHER;
+    kind = kind_by_content (folder, base);
   if (kind != KIND_OTHER || (failure != 0 && child->d_type == DT_DIR))
     {
       FolderEntry entry = entry_for (g_steal_pointer (&name), kind, &status, failure);

@@ -4,6 +4,7 @@
 #include "base/system-error.h"
 #include "features/hdf5-reader.h"
 #include "features/module.h"
+#include "formats/file-kind.h"
 #include "formats/text-file.h"
 #include "formats/vector-file.h"
 
@@ -24,21 +25,16 @@ typedef struct
 } GlobalInput;
 
 static gboolean
-ends_in_one_of (const char *path, const char *pattern)
-{
-  return g_regex_match_simple (pattern, path, G_REGEX_CASELESS | G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
-}
-
-static gboolean
 is_hdf5 (const char *path)
 {
-  return ends_in_one_of (path, "\\.(h5|hdf5)$");
+  return name_has_extension (path, (const char *[]){ "h5", "hdf5", NULL });
 }
 
 gboolean
 global_vectors_recognises (const char *path)
 {
-  return (is_hdf5 (path) || ends_in_one_of (path, "\\.(npy|fvecs|bvecs|ivecs)$"))
+  return (is_hdf5 (path)
+          || name_has_extension (path, (const char *[]){ "npy", "fvecs", "bvecs", "ivecs", NULL }))
          && g_file_test (path, G_FILE_TEST_IS_REGULAR);
 }
 
@@ -164,7 +160,7 @@ open_table (GlobalInput *self, const char *path, const char *list, GPtrArray *na
            || fail_in_file (error, path);
   list = list != NULL ? list : beside;
 
-  g_autofree char *text = text_file_read (list, "list of names", error);
+  g_autofree char *text = text_file_read (list, "a list of names", error);
   Lines lines = { text };
 
   if (text == NULL)
