@@ -19,6 +19,7 @@ typedef struct
 {
   gboolean (*recognises) (const char *path);
   Input *(*open) (const char *path, const InputRequest *request, GError **error);
+  const char *mask_advice; /* for an input that brings its own features, and so takes no masks */
 } InputKind;
 
 static Input *
@@ -33,10 +34,6 @@ open_lardon3d (const char *path, const InputRequest *request, GError **error)
 static Input *
 open_colmap (const char *path, const InputRequest *request, GError **error)
 {
-  if (option_string (request->options, OPTION_MASKS) != NULL)
-    return FAIL_NULL (error, INVALID_ARGUMENT,
-                      "A COLMAP database's features are used as they are. Give the masks to "
-                      "“colmap feature_extractor”, with --ImageReader.mask_path");
   return colmap_database_open (path, option_string (request->options, OPTION_IMAGE_FOLDER),
                                request->cancellable, error);
 }
@@ -82,9 +79,10 @@ open_global_vectors (const char *path, const InputRequest *request, GError **err
 }
 
 static const InputKind input_kinds[] = {
-  { global_vectors_recognises, open_global_vectors },
-  { lardon3d_is_project, open_lardon3d },
-  { colmap_is_database, open_colmap },
+  { global_vectors_recognises, open_global_vectors, "Give the masks to the program that makes the vectors" },
+  { lardon3d_is_project, open_lardon3d, "To use the masks, give the folder of photos" },
+  { colmap_is_database, open_colmap,
+    "Give the masks to “colmap feature_extractor”, with --ImageReader.mask_path" },
   { is_scene, open_named_photos },
   { is_list, open_named_photos },
 };
@@ -151,8 +149,7 @@ open_folder (const char *folder, const char *root, const InputRequest *request, 
   const char *subfolder = folder + MIN (strlen (root), strlen (folder));
   g_autofree char *masks = all_masks != NULL ? g_build_filename (all_masks, subfolder, NULL) : NULL;
   /* With several folders, the masks of some are enough. */
-  gboolean lacks_masks = masks != NULL && *subfolder != '\0' && g_file_test (all_masks, G_FILE_TEST_IS_DIR)
-                         && !g_file_test (masks, G_FILE_TEST_EXISTS);
+  gboolean lacks_masks = masks != NULL && !g_file_test (masks, G_FILE_TEST_EXISTS);
   Input *input =
       photo_input_for_folder (folder, lacks_masks ? NULL : masks, request->type, request->cancellable, error);
 
@@ -190,12 +187,33 @@ add_input (GPtrArray *inputs, Input *input, const char *path, const InputRequest
   return TRUE;
 }
 
+/* A photo without a mask is used whole, so masks that cannot be used at all must not pass for none. */
+static gboolean
+check_masks (GStrv paths, const char *masks, GError **error)
+{
+  if (masks == NULL)
+    return TRUE;
+  for (; *paths != NULL; paths++)
+    {
+      const InputKind *kind = find_kind (*paths);
+      g_autofree char *shown = g_filename_display_name (*paths);
+
+      if (kind != NULL && kind->mask_advice != NULL)
+        return FAIL (error, INVALID_ARGUMENT, "The features in %s are used as they are. %s", shown,
+                     kind->mask_advice);
+    }
+
+  g_autofree char *inside = g_strconcat (masks, "/.", NULL);
+  return access (inside, X_OK) == 0 || fail_with_errno (error, "read the folder of masks", masks);
+}
+
 GPtrArray *
 inputs_open (const char *const *paths, const InputRequest *request, GError **error)
 {
   g_auto (GStrv) resolved = inputs_resolve (paths, error);
+  const char *masks = option_string (request->options, OPTION_MASKS);
 
-  if (resolved == NULL)
+  if (resolved == NULL || !check_masks (resolved, masks, error))
     return NULL;
   if (resolved[0] == NULL)
     return FAIL_NULL (error, INVALID_ARGUMENT, "Name at least one photo or folder");
@@ -224,7 +242,6 @@ inputs_open (const char *const *paths, const InputRequest *request, GError **err
         return NULL;
     }
 
-  const char *masks = option_string (request->options, OPTION_MASKS);
   if (loose->len > 0
       && !add_input (inputs, photo_input_for_list (g_array_ref (loose), masks, request->type, error), root,
                      request, &n_scan_sets, error))

@@ -116,6 +116,26 @@ test_a_list_names_the_photos (void)
 }
 
 static void
+test_masks_that_cannot_be_used_are_refused (void)
+{
+  const char *const cases[][3] = {
+    { "images", "typo", "folder of masks typo" },
+    { "images/photo-00000.jpg", "typo", "folder of masks typo" },
+    { scratch_write (survey, "masked.txt", "images/photo-00000.jpg"), "masked.txt",
+      "folder of masks masked.txt" },
+    { scratch_write (survey, "vectors.npy", ""), "images", "used as they are" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (Run) run = RUN (survey, "visual-index", "pairs", cases[i][0], "--masks", cases[i][1]);
+
+      assert_run_status (run, 1);
+      assert_contains (run->err, cases[i][2]);
+    }
+}
+
+static void
 test_names_come_back_in_any_locale (void)
 {
   static const char *const names[] = { "#1.jpg", "-caf\xc3\xa9.JPG", "cafe\xcc\x81[2].jpg",
@@ -267,6 +287,8 @@ main (int argc, char **argv)
   g_test_add_func ("/exchange/meshroom-gets-every-pair", test_meshroom_gets_every_pair);
   g_test_add_func ("/exchange/openmvg-gets-every-pair", test_openmvg_gets_every_pair);
   g_test_add_func ("/exchange/a-list-names-the-photos", test_a_list_names_the_photos);
+  g_test_add_func ("/exchange/masks-that-cannot-be-used-are-refused",
+                   test_masks_that_cannot_be_used_are_refused);
   g_test_add_func ("/exchange/names-come-back-in-any-locale", test_names_come_back_in_any_locale);
   g_test_add_func ("/exchange/a-name-with-a-space-is-refused-before-the-work",
                    test_a_name_with_a_space_is_refused_before_the_work);
