@@ -63,8 +63,7 @@ fill_keypoints (FeatureSet *set, gsize rows, GBytes *keypoints, guint width, gui
   if (size > 0 && !check_finite (keypoints, columns, "keypoints", error))
     return FALSE;
 
-  set->width = (float) width / side;
-  set->height = (float) height / side;
+  feature_set_fit_frame (set, (float) width, (float) height);
   for (gsize i = 0; i < set->count; i++)
     {
       const guint8 *row = (const guint8 *) g_bytes_get_data (keypoints, NULL) + i * columns * 4;
@@ -111,7 +110,7 @@ convert_descriptors (VisualIndexDescriptors kind, guint dimension, GBytes *descr
  * @extractor: a name for the extractor and its settings; a project takes features of only one
  * @kind: the kind of descriptors
  * @dimension: the numbers or bits in one descriptor
- * @descriptors: their rows, the most dependable first. Of bytes and floats, the first 1200 are kept
+ * @descriptors: their rows, the most dependable first. Of bytes and floats, the first 1800 are kept
  * @keypoints: (nullable): for each row, 32-bit floats: x and y in pixels, or those, the scale (half a
  * diameter) in pixels and the angle in radians, clockwise. A global descriptor needs none
  * @width: of the photo, in pixels

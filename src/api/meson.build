@@ -45,6 +45,7 @@ api_sources = files(
   'project.c',
   'records.c',
   'remaking.c',
+  'result-async.c',
   'result-export.c',
   'result-lists.c',
   'result-pairs.c',

@@ -15,12 +15,6 @@ mirrors_y (guint orientation)
   return orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
 }
 
-guint
-orientation_inverse (guint orientation)
-{
-  return orientation == 6 || orientation == 8 ? 14 - orientation : orientation;
-}
-
 void
 orientation_apply (guint orientation, Raster *raster)
 {
@@ -60,14 +54,4 @@ orientation_apply (guint orientation, Raster *raster)
     }
   raster_clear (raster);
   *raster = upright;
-}
-
-void
-orientation_map_point (guint orientation, float width, float height, float *x, float *y)
-{
-  float mirrored_x = mirrors_x (orientation) ? width - *x : *x;
-  float mirrored_y = mirrors_y (orientation) ? height - *y : *y;
-
-  *x = orientation_swaps_sides (orientation) ? mirrored_y : mirrored_x;
-  *y = orientation_swaps_sides (orientation) ? mirrored_x : mirrored_y;
 }

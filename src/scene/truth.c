@@ -83,7 +83,7 @@ compare_overlaps (gconstpointer a, gconstpointer b)
 {
   const Overlap *p = a, *q = b;
 
-  return p->first != q->first ? (int) p->first - (int) q->first : (int) p->second - (int) q->second;
+  return p->first != q->first ? COMPARE (p->first, q->first) : COMPARE (p->second, q->second);
 }
 
 GArray *

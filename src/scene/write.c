@@ -1,11 +1,11 @@
 #include "scene/scene.h"
 
+#include "base/system-error.h"
 #include "features/jpeg.h"
 #include "scene/render.h"
 #include "scene/tags.h"
 #include "scene/truth.h"
 
-#include <errno.h>
 #include <glib/gstdio.h>
 
 #define QUALITY 80
@@ -81,13 +81,7 @@ write_truth (const Scene *scene, const char *folder, GError **error)
 static gboolean
 make_folder (const char *path, GError **error)
 {
-  if (g_mkdir_with_parents (path, 0777) == 0)
-    return TRUE;
-
-  int failure = errno;
-  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (failure), "Cannot make the folder %s: %s", path,
-               g_strerror (failure));
-  return FALSE;
+  return g_mkdir_with_parents (path, 0777) == 0 || fail_with_errno (error, "make the folder", path);
 }
 
 gboolean

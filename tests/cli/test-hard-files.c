@@ -217,7 +217,7 @@ save_mask (Scratch *scratch, const char *name, gboolean keep_left, guint orienta
 
   for (guint y = 0; y < mask.height; y++)
     memset (raster_row (&mask, y) + (keep_left ? 0 : 220), 255, 100);
-  orientation_apply (orientation_inverse (orientation), &mask);
+  photo_turn_as_stored (&mask, orientation);
   photo_save_form (scratch, ".", &(PhotoForm){ "mask.png", "", "copy" }, &mask);
   move_file (scratch, "mask.png", name);
 }
@@ -277,7 +277,7 @@ test_a_view_is_found_in_every_orientation (void)
       PhotoMetadata metadata = METADATA_NONE;
 
       metadata.orientation = files[i][1];
-      orientation_apply (orientation_inverse (files[i][0]), &view);
+      photo_turn_as_stored (&view, files[i][0]);
       photo_save (scratch, photo_name (scratch, "photos/", i), photo_as_jpeg (&view, &metadata));
     }
   write_scene (scratch, "photos/other", (SceneOptions){ .count = 6, .seed = 2 });

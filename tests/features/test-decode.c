@@ -68,14 +68,11 @@ test_orientations_are_exifs (void)
   for (guint orientation = 1; orientation <= 8; orientation++)
     {
       g_auto (Raster) raster = { 3, 2, 1, g_memdup2 ("abcdef", 6) };
-      float x = 2.5f, y = 0.5f;
 
       orientation_apply (orientation, &raster);
       g_assert_cmpuint (raster.width, ==, orientation < 5 ? 3 : 2);
       g_assert_cmpmem (raster.pixels, 6, upright[orientation - 1], 6);
-      orientation_map_point (orientation, 3, 2, &x, &y);
-      g_assert_cmpint (raster_row (&raster, (guint) y)[(guint) x], ==, 'c');
-      orientation_apply (orientation_inverse (orientation), &raster);
+      photo_turn_as_stored (&raster, orientation);
       g_assert_cmpmem (raster.pixels, 6, "abcdef", 6);
     }
 }
@@ -93,7 +90,7 @@ test_photos_come_out_upright (void)
       g_auto (Raster) stored = photo_view (1, 0, 128);
 
       metadata.orientation = tag;
-      orientation_apply (orientation_inverse (orientation), &stored);
+      photo_turn_as_stored (&stored, orientation);
 
       g_auto (GreyImage) tiff = decoded (photo_as_tiff (&stored, &metadata), SIDE, NULL);
       g_auto (GreyImage) jpeg = decoded (photo_as_jpeg (&stored, &metadata), SIDE, &metadata);

@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "features/jpeg.h"
+#include "features/orientation.h"
 #include "scene/tags.h"
 #include "support/run.h"
 
@@ -57,6 +58,13 @@ photo_flat (guint width, guint height, guint8 grey)
 
   memset (raster.pixels, grey, (gsize) width * height);
   return raster;
+}
+
+void
+photo_turn_as_stored (Raster *upright, guint orientation)
+{
+  /* The two quarter turns undo each other, and each of the rest undoes itself. */
+  orientation_apply (orientation == 6 || orientation == 8 ? 14 - orientation : orientation, upright);
 }
 
 static gsize

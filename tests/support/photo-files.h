@@ -11,6 +11,8 @@
 /* A view in RGB, 4 by 3, from a survey of 12 photos in strips of 4. */
 Raster photo_view (guint64 seed, guint photo, guint width);
 Raster photo_flat (guint width, guint height, guint8 grey);
+/* Turns it to what a file with this orientation would hold. */
+void photo_turn_as_stored (Raster *upright, guint orientation);
 
 /* These store the pixels as they are, whatever the orientation. `metadata` may be NULL. */
 GBytes *photo_as_jpeg (const Raster *raster, const PhotoMetadata *metadata);
