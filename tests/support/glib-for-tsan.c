@@ -43,6 +43,15 @@ g_cond_wait (GCond *cond, GMutex *mutex)
   __tsan_acquire (mutex);
 }
 
+EXPORT gboolean
+g_cond_wait_until (GCond *cond, GMutex *mutex, gint64 end_time)
+{
+  __tsan_release (mutex);
+  gboolean was_signalled = REAL (g_cond_wait_until) (cond, mutex, end_time);
+  __tsan_acquire (mutex);
+  return was_signalled;
+}
+
 EXPORT
 gboolean (g_once_init_enter) (volatile void *location)
 {
