@@ -11,6 +11,7 @@
 
 /* More queries at once share more of the index's reading; fewer hold fewer features in memory. */
 #define QUERIES_AT_ONCE 256
+#define UNFINISHED_ADVICE "Unless a run is still at work, `visual-index pairs` on its inputs finishes it"
 
 /**
  * VisualIndexSearcher:
@@ -27,6 +28,8 @@ struct _VisualIndexSearcher
   StoredProject project;
   StoredSets *sets;
   Lookup *lookup;
+  GHashTable *photos_by_path;
+  char *warning;
 };
 
 G_DEFINE_FINAL_TYPE (VisualIndexSearcher, visual_index_searcher, G_TYPE_OBJECT)
@@ -48,6 +51,8 @@ visual_index_searcher_finalize (GObject *object)
 {
   VisualIndexSearcher *self = VISUAL_INDEX_SEARCHER (object);
 
+  g_free (self->warning);
+  g_hash_table_unref (self->photos_by_path);
   g_clear_pointer (&self->lookup, lookup_free);
   g_clear_pointer (&self->sets, stored_sets_free);
   stored_project_clear (&self->project);
@@ -66,17 +71,37 @@ static void
 visual_index_searcher_init (VisualIndexSearcher *self)
 {
   g_mutex_init (&self->mutex);
+  self->photos_by_path = g_hash_table_new (g_str_hash, g_str_equal);
 }
 
+/* An index that lacks only some photos still answers, since another process may be adding them. */
 static gboolean
-check_indexed (const StoredProject *project, GError **error)
+survey_photos (VisualIndexSearcher *self, GError **error)
 {
+  const StoredProject *project = &self->project;
   g_autoptr (GArray) members =
-      project->index != NULL ? index_state_list_members (project->index, 0, project->live) : NULL;
+      project->index != NULL ? index_state_list_members (project->index, 0, project->live) : id_array_new ();
+  guint n_usable = 0, n_lacking = 0;
 
-  return (members != NULL && members->len > 0)
-         || FAIL (error, NOT_FOUND,
-                  "The project has no indexed photos yet. `visual-index pairs` indexes them");
+  if (members->len == 0)
+    return FAIL (error, NOT_FOUND,
+                 "The project has no indexed photos yet. `visual-index pairs` indexes them");
+  for (guint i = 0; i < project->photos->photos->len; i++)
+    {
+      Photo *photo = photo_table_at (project->photos, i);
+
+      if (photo->set == 0)
+        continue;
+      n_usable++;
+      n_lacking += id_array_find (members, photo->set) == ID_ABSENT;
+      if (photo->path != NULL)
+        g_hash_table_insert (self->photos_by_path, (char *) photo->path, photo);
+    }
+  if (n_lacking > 0)
+    self->warning = g_strdup_printf (
+        "The index lacks %u of the project's %u photos, so answers are incomplete. " UNFINISHED_ADVICE,
+        n_lacking, n_usable);
+  return TRUE;
 }
 
 static gboolean
@@ -84,7 +109,7 @@ open_index (VisualIndexSearcher *self, const char *project, GCancellable *cancel
 {
   self->store = store_open (project, STORE_EXISTING, file_ops_default (), error);
   if (self->store == NULL || !stored_project_load (&self->project, self->store, error)
-      || !check_indexed (&self->project, error))
+      || !survey_photos (self, error))
     return FALSE;
   self->sets = stored_sets_open (self->store, self->project.live, error);
   if (self->sets == NULL)
@@ -102,6 +127,8 @@ open_index (VisualIndexSearcher *self, const char *project, GCancellable *cancel
  * @cancellable: (nullable): a way to stop
  * @error: a place for the error
  *
+ * An update that was stopped, or is still at work, is no failure. [method@Searcher.get_warning] tells of it.
+ *
  * Returns: (transfer full): a searcher of the index that was last updated there
  */
 VisualIndexSearcher *
@@ -116,6 +143,19 @@ visual_index_searcher_open (const char *project, GCancellable *cancellable, GErr
   return NULL;
 }
 
+/**
+ * visual_index_searcher_get_warning:
+ * @self: a searcher
+ *
+ * Returns: (nullable): what to tell the user, if some of the project's photos cannot be found yet
+ */
+const char *
+visual_index_searcher_get_warning (VisualIndexSearcher *self)
+{
+  g_return_val_if_fail (VISUAL_INDEX_IS_SEARCHER (self), NULL);
+  return self->warning;
+}
+
 static gboolean
 session_start (Session *session, VisualIndexSearcher *self, VisualIndexOptions *options,
                GCancellable *cancellable, GError **error)
@@ -128,7 +168,7 @@ session_start (Session *session, VisualIndexSearcher *self, VisualIndexOptions *
   *session = (Session){
     .searcher = self,
     .options = options,
-    .lookup_options = { plan.k, plan.verify, option_number (options, OPTION_MIN_EVIDENCE), plan.scope },
+    .lookup_options = { plan.k, plan.verify, option_number (options, OPTION_MIN_EVIDENCE), SCOPE_ANY },
     .workers = { options_count_threads (options), cancellable },
     .photos = photo_table_new (),
     .ranking = g_array_new (FALSE, FALSE, sizeof (ListedPair)),
@@ -204,6 +244,21 @@ query_clear (gpointer query)
   feature_set_unref (((Query *) query)->features);
 }
 
+/* The project's photo that a query is, by its content and its path or name; or NULL. */
+static const Photo *
+find_stored (const VisualIndexSearcher *self, const ExtractionItem *item)
+{
+  const char *path = item->photo->path;
+  const Photo *namesakes[] = { path != NULL ? g_hash_table_lookup (self->photos_by_path, path) : NULL,
+                               photo_table_find (self->project.photos, item->photo->name) };
+
+  for (guint i = 0; i < G_N_ELEMENTS (namesakes); i++)
+    if (namesakes[i] != NULL && namesakes[i]->set != 0
+        && digest_equal (&namesakes[i]->content, &item->content))
+      return namesakes[i];
+  return NULL;
+}
+
 static gboolean
 ask_photos (Session *session, Input *input, guint first, guint count, GError **error)
 {
@@ -220,9 +275,10 @@ ask_photos (Session *session, Input *input, guint first, guint count, GError **e
   if (!extraction_run (extraction, items, n_items, &session->workers, error))
     return FALSE;
 
-  for (guint i = 0, item = 0; i < count; i++)
+  for (guint i = 0, next_item = 0; i < count; i++)
     {
-      const Extracted *outcome = listed[i].skip_reason == NULL ? items[item++].outcome : NULL;
+      const ExtractionItem *item = listed[i].skip_reason == NULL ? &items[next_item++] : NULL;
+      const Extracted *outcome = item != NULL ? item->outcome : NULL;
       Photo photo = { listed[i].name, listed[i].path, listed[i].skip_reason,
                       .foreign_id = listed[i].foreign_id, .where = WHEREABOUTS_UNKNOWN };
 
@@ -230,7 +286,8 @@ ask_photos (Session *session, Input *input, guint first, guint count, GError **e
         photo.skip_reason = outcome->error->message;
       else if (outcome != NULL)
         {
-          Query query = { feature_set_decode (outcome->encoded, error) };
+          Query query = { feature_set_decode (outcome->encoded, error),
+                          find_stored (session->searcher, item) };
 
           if (query.features == NULL)
             return FALSE;
@@ -251,7 +308,8 @@ ask_photos (Session *session, Input *input, guint first, guint count, GError **e
  * @error: a place for the error
  *
  * Ranks the project's photos for each photo of @paths. Those are not stored, and one that cannot be read is
- * skipped.
+ * skipped. One with the content of a project's photo, and its path or name, is that photo: it finds neither
+ * itself nor the photos that share its feature set.
  *
  * Returns: (transfer full): each query's best `k`
  */
@@ -339,6 +397,7 @@ visual_index_searcher_query_stored (VisualIndexSearcher *self, const char *name,
     return FAIL_NULL (error, NOT_FOUND, "The project has no photo named %s", shown);
 
   g_autoptr (FeatureSet) features = stored_sets_load (self->sets, photo->set, error);
+  session.lookup_options.scope = option_number (session.options, OPTION_SCOPE);
   session.lookup_options.drop_same_content = drop_same_content;
   if (features == NULL)
     store_add_advice (self->store->folder, error);

@@ -24,6 +24,8 @@ run_query (const Command *command, VisualIndexOptions *options, char **photos)
   g_object_get (options, "project", &project, "output", &output, "format", &format, NULL);
   if (photos[0] == NULL || project == NULL)
     return command_fail_usage (command, "Name at least one photo, and the project with --project");
+  /* So that the output cannot replace one of them. */
+  g_object_set (options, "inputs", photos, NULL);
   if (!check_output (options, &error))
     return command_fail (error);
 
@@ -34,6 +36,8 @@ run_query (const Command *command, VisualIndexOptions *options, char **photos)
           : NULL;
   if (result == NULL)
     return command_fail (error);
+  if (visual_index_searcher_get_warning (searcher) != NULL)
+    terminal_say ("%s", visual_index_searcher_get_warning (searcher));
 
   g_autoptr (GPtrArray) skipped = visual_index_result_list_skipped (result);
   for (guint i = 0; i < skipped->len; i++)

@@ -8,5 +8,6 @@ program_tests += [
   ['check', files('test-check.c'), [projects_dep]],
   ['compaction', files('test-compaction.c'), [projects_dep]],
   ['output', files('test-output.c'), [projects_dep]],
+  ['searcher', files('test-searcher.c'), [projects_dep]],
 ]
 program_tests += [['orders', files('test-orders.c'), [api_internal_dep, scene_dep]]]

@@ -281,12 +281,6 @@ test_query_ranks_photos_that_are_not_stored (void)
   assert_run_status (run, 0);
   assert_contains (run->out, "query.jpg\tphoto-00001.jpg\t");
   assert_contains (run->err, "Skipped broken.jpg");
-
-  /* A copy of a stored photo finds that photo, and its neighbours too. */
-  g_autoptr (Run) copy =
-      RUN (scratch, "visual-index", "query", "photos/photo-00004.jpg", "--project=project");
-  assert_contains (copy->out, "\tphoto-00004.jpg\t");
-  assert_contains (copy->out, "\tphoto-00005.jpg\t");
 }
 
 int

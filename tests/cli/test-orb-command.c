@@ -64,8 +64,9 @@ test_photos_are_paired_by_orb (void)
       scratch, RUN (scratch, "visual-index", "pairs", "photos", "--method", "orb-lsh", "--project", "ours"),
       "orb-lsh");
 
-  g_autoptr (Run) query =
-      RUN (scratch, "visual-index", "query", "photos/photo-00002.jpg", "--project", "ours", "-k", "1");
+  run_free (RUN (scratch, "cp", "photos/photo-00002.jpg", "copy.jpg"));
+
+  g_autoptr (Run) query = RUN (scratch, "visual-index", "query", "copy.jpg", "--project", "ours", "-k", "1");
   assert_contains (query->out, "\tphoto-00002.jpg\t");
 }
 

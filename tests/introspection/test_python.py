@@ -102,9 +102,8 @@ class Override(SceneCase):
         self.assertGreater(project.dup_upkeep_report().checked, 0)
         self.assertEqual(project.get_status().photos, 6)
         self.assertIn("photo-00005.jpg", (self.folder / "report.html").read_text())
-        answer = VisualIndex.Searcher.open(self.folder / "shared").query(
-            self.folder / "photos/photo-00003.jpg", k=1
-        )
+        (self.folder / "copy.jpg").symlink_to("photos/photo-00003.jpg")
+        answer = VisualIndex.Searcher.open(self.folder / "shared").query(self.folder / "copy.jpg", k=1)
         self.assertEqual([found for _, found in answer], ["photo-00003.jpg"])
 
     def test_each_kind_of_own_features_finds_the_neighbours(self):

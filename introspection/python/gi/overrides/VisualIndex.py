@@ -266,7 +266,10 @@ class Orders(_typelib.Orders):
 class Searcher(_typelib.Searcher):
     @staticmethod
     def open(project: AnyPath, cancellable: Gio.Cancellable | None = None) -> Searcher:
-        return _typelib.Searcher.open(os.fsdecode(project), cancellable)
+        searcher = _typelib.Searcher.open(os.fsdecode(project), cancellable)
+        if warning := searcher.get_warning():
+            logging.getLogger("VisualIndex").warning("%s", warning)
+        return searcher
 
     def query(
         self,

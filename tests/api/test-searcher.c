@@ -1,0 +1,108 @@
+#include "support/projects.h"
+#include "support/run.h"
+
+#define QUERY(scratch, ...) RUN (scratch, "visual-index", "query", "--project=project", __VA_ARGS__)
+
+static Scratch *
+scratch_with_project (const char *input)
+{
+  Scratch *scratch = scratch_new ();
+
+  put_photos (scratch, "photos/day", 0, 5);
+  g_free (rank_photos (scratch, input));
+  return scratch;
+}
+
+static void
+copy_file (Scratch *scratch, const char *from, const char *to)
+{
+  g_autoptr (GBytes) bytes = scratch_read_bytes (scratch, from);
+
+  scratch_write_data (scratch, to, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
+}
+
+static gboolean
+finds_photo (Scratch *scratch, const char *query, const char *found)
+{
+  g_autoptr (Run) run = QUERY (scratch, query);
+  g_autofree char *ending = g_strconcat (found, "\t[0-9]", NULL);
+
+  assert_run_status (run, 0);
+  g_assert_cmpstr (run->out, !=, "");
+  return g_regex_match_simple (ending, run->out, 0, 0);
+}
+
+static void
+test_stored_photo_does_not_find_itself (void)
+{
+  g_autoptr (Scratch) nested = scratch_with_project ("photos");
+  g_autoptr (Scratch) flat = scratch_with_project ("photos/day");
+
+  /* By its path, since the project calls it day/photo-00001.jpg. */
+  g_assert_false (finds_photo (nested, "photos/day/photo-00001.jpg", "photo-00001.jpg"));
+  g_assert_true (finds_photo (nested, "photos/day/photo-00001.jpg", "photo-00002.jpg"));
+
+  copy_file (flat, "photos/day/photo-00001.jpg", "backup/photo-00001.jpg");
+  g_assert_false (finds_photo (flat, "backup", "photo-00001.jpg"));
+}
+
+static void
+test_other_files_find_it (void)
+{
+  g_autoptr (Scratch) scratch = scratch_with_project ("photos/day");
+
+  copy_file (scratch, "photos/day/photo-00001.jpg", "copy.jpg");
+  g_assert_true (finds_photo (scratch, "copy.jpg", "photo-00001.jpg"));
+  copy_file (scratch, "photos/day/photo-00002.jpg", "photos/day/photo-00001.jpg");
+  g_assert_true (finds_photo (scratch, "photos/day/photo-00001.jpg", "photo-00001.jpg"));
+}
+
+static void
+assert_warns (Scratch *scratch, const char *warning)
+{
+  g_autoptr (Run) run = QUERY (scratch, "survey/photo-00002.jpg");
+
+  assert_run_status (run, 0);
+  assert_contains (run->out, "photo-00001.jpg");
+  if (warning != NULL)
+    assert_contains (run->err, warning);
+  else
+    g_assert_cmpstr (run->err, ==, "");
+}
+
+static void
+test_unfinished_update_is_told (void)
+{
+  g_autoptr (Scratch) scratch = scratch_with_project ("photos");
+  g_autoptr (VisualIndexProject) project = project_on (scratch, "photos");
+
+  assert_warns (scratch, NULL);
+  put_photos (scratch, "photos/day", 0, 7);
+  g_assert_true (visual_index_project_run (project, VISUAL_INDEX_STAGE_EXTRACT, NULL, NULL));
+  assert_warns (scratch, "lacks 2 of the project's 7 photos");
+  g_assert_true (visual_index_project_run (project, VISUAL_INDEX_STAGE_UPDATE, NULL, NULL));
+  assert_warns (scratch, NULL);
+}
+
+static void
+test_output_never_replaces_the_list_of_queries (void)
+{
+  g_autoptr (Scratch) scratch = scratch_with_project ("photos");
+  const char *list = scratch_write (scratch, "list.txt", "survey/photo-00002.jpg\n");
+  g_autoptr (Run) run = QUERY (scratch, list, "-o", "list.txt");
+
+  assert_run_status (run, 1);
+  g_assert_cmpstr (scratch_read (scratch, "list.txt"), ==, "survey/photo-00002.jpg\n");
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/searcher/stored-photo-does-not-find-itself", test_stored_photo_does_not_find_itself);
+  g_test_add_func ("/searcher/other-files-find-it", test_other_files_find_it);
+  g_test_add_func ("/searcher/unfinished-update-is-told", test_unfinished_update_is_told);
+  g_test_add_func ("/searcher/output-never-replaces-the-list-of-queries",
+                   test_output_never_replaces_the_list_of_queries);
+  return g_test_run ();
+}
