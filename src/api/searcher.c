@@ -11,7 +11,6 @@
 
 /* More queries at once share more of the index's reading; fewer hold fewer features in memory. */
 #define QUERIES_AT_ONCE 256
-#define UNFINISHED_ADVICE "Unless a run is still at work, `visual-index pairs` on its inputs finishes it"
 
 /**
  * VisualIndexSearcher:
@@ -97,7 +96,9 @@ survey_photos (VisualIndexSearcher *self, GError **error)
       if (photo->path != NULL)
         g_hash_table_insert (self->photos_by_path, (char *) photo->path, photo);
     }
-  if (n_lacking > 0)
+  if (project->has_unread)
+    self->warning = g_strdup (UNREAD_WARNING);
+  else if (n_lacking > 0)
     self->warning = g_strdup_printf (
         "The index lacks %u of the project's %u photos, so answers are incomplete. " UNFINISHED_ADVICE,
         n_lacking, n_usable);

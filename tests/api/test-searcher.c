@@ -60,7 +60,7 @@ test_other_files_find_it (void)
 static void
 assert_warns (Scratch *scratch, const char *warning)
 {
-  g_autoptr (Run) run = QUERY (scratch, "survey/photo-00002.jpg");
+  g_autoptr (Run) run = QUERY (scratch, "survey/photo-00002.jpg", "-k", "100");
 
   assert_run_status (run, 0);
   assert_contains (run->out, "photo-00001.jpg");
@@ -84,6 +84,31 @@ test_unfinished_update_is_told (void)
   assert_warns (scratch, NULL);
 }
 
+/* One step stores only some of the copies, and those need no indexing. */
+static void
+test_unfinished_extraction_is_told (void)
+{
+  g_autoptr (Scratch) scratch = scratch_with_project ("photos");
+  g_autoptr (VisualIndexProject) project = project_on (scratch, "photos");
+
+  for (guint i = 0; i < 70; i++)
+    {
+      g_autofree char *name = g_strdup_printf ("photos/copies/%u.jpg", i);
+
+      copy_file (scratch, "survey/photo-00000.jpg", name);
+    }
+  g_assert_true (visual_index_project_run (project, VISUAL_INDEX_STAGE_IMPORT, NULL, NULL));
+  g_assert_cmpint (visual_index_project_step (project, VISUAL_INDEX_STAGE_EXTRACT, 1, NULL, NULL), ==,
+                   VISUAL_INDEX_STEP_RESULT_MORE);
+  g_clear_object (&project);
+
+  g_autoptr (Run) stored = RUN (scratch, "visual-index", "pairs", "--project=project");
+  assert_contains (stored->err, "has not read");
+  assert_warns (scratch, "has not read");
+  g_free (rank_photos (scratch, "photos"));
+  assert_warns (scratch, NULL);
+}
+
 static void
 test_output_never_replaces_the_list_of_queries (void)
 {
@@ -102,6 +127,7 @@ main (int argc, char **argv)
   g_test_add_func ("/searcher/stored-photo-does-not-find-itself", test_stored_photo_does_not_find_itself);
   g_test_add_func ("/searcher/other-files-find-it", test_other_files_find_it);
   g_test_add_func ("/searcher/unfinished-update-is-told", test_unfinished_update_is_told);
+  g_test_add_func ("/searcher/unfinished-extraction-is-told", test_unfinished_extraction_is_told);
   g_test_add_func ("/searcher/output-never-replaces-the-list-of-queries",
                    test_output_never_replaces_the_list_of_queries);
   return g_test_run ();
