@@ -106,6 +106,15 @@ class Override(SceneCase):
         answer = VisualIndex.Searcher.open(self.folder / "shared").query(self.folder / "copy.jpg", k=1)
         self.assertEqual([found for _, found in answer], ["photo-00003.jpg"])
 
+    def test_an_unfinished_index_is_logged(self):
+        project = VisualIndex.Project(project=self.folder / "unfinished")
+        for name, stage in enumerate((VisualIndex.Stage.UPDATE, VisualIndex.Stage.EXTRACT)):
+            project.add_features(str(name), VisualIndex.Features.whole([1, name]))
+            project.run(stage)
+        with self.assertLogs("VisualIndex") as logged:
+            VisualIndex.Searcher.open(self.folder / "unfinished")
+        self.assertIn("lacks 1 of", logged.output[0])
+
     def test_each_kind_of_own_features_finds_the_neighbours(self):
         random = np.random.default_rng(1)
         points = random.uniform(0, 480, (1000, 2))
