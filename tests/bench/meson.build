@@ -6,6 +6,7 @@ executable('orb-driver', 'orb-driver.c',
   build_by_default: false,
 )
 executable('vector-driver', 'vector-driver.c', dependencies: api_dep, build_by_default: false)
+executable('interface-driver', 'interface-driver.c', dependencies: api_dep, build_by_default: false)
 executable('query-driver', 'query-driver.c', dependencies: api_dep, build_by_default: false)
 if has_gui
   executable('window-driver', 'window-driver.c', dependencies: gui_dep, build_by_default: false)

@@ -1,6 +1,7 @@
-/* window-driver folder|project PATH: runs a job in the real window and browses its result. For each phase it
- * prints the name, the longest turn of the main loop in ms, the CPU time of the costliest turn, the frames
- * and the seconds. A turn is all that happens between two polls, so it includes layout and painting. */
+/* window-driver folder|project PATH [browse]: runs a job in the real window, and may browse its result. For
+ * each phase it prints the name, the longest turn of the main loop in ms, the CPU time of the costliest turn,
+ * the frames and the seconds. A turn is all that happens between two polls, so it includes layout and
+ * painting. */
 #include "gui/application.h"
 #include "gui/canvas.h"
 #include "gui/graph-view.h"
@@ -161,7 +162,7 @@ main (int argc, char **argv)
 {
   g_autoptr (GApplication) application = application_new ();
 
-  g_return_val_if_fail (argc == 3 && g_application_register (application, NULL, NULL), EXIT_FAILURE);
+  g_return_val_if_fail (argc >= 3 && g_application_register (application, NULL, NULL), EXIT_FAILURE);
 
   gboolean is_project = g_str_equal (argv[1], "project");
   g_application_activate (application);
@@ -185,7 +186,10 @@ main (int argc, char **argv)
     g_main_context_iteration (NULL, TRUE);
   end_phase ("the run, to its result");
   g_print ("%s\n", album_get_summary (job_page_get_album (page)));
-  browse_grid (page);
-  browse_graph (page);
+  if (argc > 3)
+    {
+      browse_grid (page);
+      browse_graph (page);
+    }
   return EXIT_SUCCESS;
 }

@@ -5,6 +5,7 @@ It is drawn in software under Xvfb, on the cores that also do the work."""
 import argparse
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 from frame import BUILD, Table, built, measure, scratch
 
@@ -14,21 +15,35 @@ ANIMATED = ("scrolling the grid", "moving the graph")
 WAITED_FOR = ("the run, to its result", "opening the graph", "opening a pair")
 
 
-def drive(table: Table, kind: str, path: Path, folder: Path) -> None:
+class Phase(NamedTuple):
+    name: str
+    stall_ms: float
+    cpu_ms: float
+    frames: float
+    seconds: float
+
+
+def run_window(kind: str, path: Path, folder: Path, *more: str) -> tuple[str, list[Phase]]:
+    """The result's summary, and the phases, of which the first is the run."""
     environment = {f"XDG_{name}": str(folder) for name in ("STATE_HOME", "CACHE_HOME", "RUNTIME_DIR")}
     environment.update(GSK_RENDERER="cairo", GDK_BACKEND="x11", GTK_A11Y="none", GSETTINGS_BACKEND="memory",
                        ADW_DISABLE_PORTAL="1", GIO_USE_VFS="local", LC_ALL="C.UTF-8")
     run = measure(["xvfb-run", "-a", "-s", "-screen 0 1280x900x24", "dbus-run-session", "--",
-                   built("tests/bench/window-driver"), kind, path], environment)
-    lines = run.out.splitlines()
-    table.add(next(line for line in lines if "\t" not in line), "")
-    for name, stall, cpu, frames, seconds in (line.split("\t") for line in lines if "\t" in line):
-        table.add(f"  {name}: longest stall, ms ({cpu} of CPU)", float(stall), at_most=LONGEST_STALL_MS)
+                   built("tests/bench/window-driver"), kind, path, *more], environment)
+    rows = [line.split("\t") for line in run.out.splitlines()]
+    summary = next(row[0] for row in rows if len(row) == 1)
+    return summary, [Phase(row[0], *map(float, row[1:])) for row in rows if len(row) > 1]
+
+
+def drive(table: Table, kind: str, path: Path, folder: Path) -> None:
+    summary, phases = run_window(kind, path, folder, "browse")
+    table.add(summary, "")
+    for name, stall, cpu, frames, seconds in phases:
+        table.add(f"  {name}: longest stall, ms ({cpu} of CPU)", stall, at_most=LONGEST_STALL_MS)
         if name in ANIMATED:
-            rate = int(frames) / float(seconds)
-            table.add(f"  {name}: frames a second", rate, at_least=LEAST_FRAMES_A_SECOND)
+            table.add(f"  {name}: frames a second", frames / seconds, at_least=LEAST_FRAMES_A_SECOND)
         if name in WAITED_FOR:
-            table.add(f"  {name}: seconds", float(seconds))
+            table.add(f"  {name}: seconds", seconds)
 
 
 def main() -> int:

@@ -9,12 +9,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
+from support.browser import start_browser
 
 HOSTILE = "<!--<script>'\"&amp;<img src=x onerror=document.title=1>.jpg"
-BROWSER_FLAGS = ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking",
-                 "disable-component-update", "disable-sync", "window-size=1400,900"]
 
 
 def run(*command):
@@ -40,10 +37,7 @@ class Report(unittest.TestCase):
     def setUpClass(cls):
         cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         make_report(cls.folder)
-        options = webdriver.ChromeOptions()
-        for flag in BROWSER_FLAGS + (["no-sandbox"] if os.geteuid() == 0 else []):
-            options.add_argument("--" + flag)
-        cls.browser = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+        cls.browser = start_browser()
         cls.addClassCleanup(cls.browser.quit)
 
     def setUp(self):
