@@ -4,8 +4,6 @@
 #include "api/vector-job-private.h"
 #include "base/fail.h"
 
-/* Training draws fewer than these. */
-#define MOST_VALUES (1 << 24)
 #define MOST_PHOTO_PAIRS 600
 
 static Vectors
@@ -48,7 +46,7 @@ start_fitting (VectorWork *work, guint dim, GError **error)
 static gboolean
 read_sample (const VectorFile *file, GCancellable *cancellable, Column *column, GError **error)
 {
-  gsize count = MIN (file->count, MOST_VALUES / file->dim);
+  gsize count = MIN (file->count, FITTING_MOST_VALUES / file->dim);
   float *values = vector_file_sample (file, count, cancellable, error);
 
   if (values == NULL)
@@ -95,7 +93,7 @@ match_next_pair (VectorWork *work, const Workers *workers, GError **error)
 {
   VisualIndexResult *result = VISUAL_INDEX_RESULT (work->pairs);
 
-  if (work->done == work->total || work->samples.size >= MOST_VALUES * sizeof (float))
+  if (work->done == work->total || work->samples.size >= FITTING_MOST_VALUES * sizeof (float))
     return work->samples.size > 0 ? start_fitting (work, work->matched_dim, error)
                                   : FAIL (error, BAD_INPUT, "The project has no verified pairs to fit to");
 
@@ -145,7 +143,7 @@ start_fit (VectorWork *work, const Workers *workers, GError **error)
 {
   const char *folder = vector_option_path (work->options, VECTOR_OPTION_PROJECT);
 
-  work->memory = (guint64) 3 * MOST_VALUES * sizeof (float);
+  work->memory = (guint64) 3 * FITTING_MOST_VALUES * sizeof (float);
   if (folder == NULL)
     {
       work_enter (work, read_files, "Reading vectors", 0);

@@ -27,6 +27,7 @@ struct Fitting
 {
   Transform *transform;
   Vectors sides[2];
+  float *drawn[2]; /* their values, where they are samples */
   guint n_batches;
   guint steps_done;
   Random random;
@@ -60,17 +61,24 @@ fitting_new (Transform *transform, Vectors vectors, Vectors matches, GError **er
     return NULL;
 
   Fitting *self = g_new (Fitting, 1);
-  *self = (Fitting){ transform,
-                     { vectors, matches },
-                     (guint) MIN (PASSES * matches.count / BATCH, MOST_BATCHES),
-                     .random = random_seeded (0),
-                     .decays = { 1, 1 } };
+  gsize most = FITTING_MOST_VALUES / transform->dim;
+
+  *self = (Fitting){ transform, { vectors, matches }, .random = random_seeded (0), .decays = { 1, 1 } };
+  for (guint side = 0; side < 2; side++)
+    if (self->sides[side].count > most)
+      {
+        self->drawn[side] = vectors_sample (self->sides[side], most, 0);
+        self->sides[side] = (Vectors){ self->drawn[side], most, transform->dim };
+      }
+  self->n_batches = (guint) MIN (PASSES * self->sides[1].count / BATCH, MOST_BATCHES);
   return self;
 }
 
 void
 fitting_free (Fitting *self)
 {
+  g_free (self->drawn[0]);
+  g_free (self->drawn[1]);
   g_free (self->mean);
   g_free (self->start);
   g_free (self->learned);

@@ -3,6 +3,9 @@
 
 #include "vectors/transform.h"
 
+/* Of more values than this, a sample is used, as vectors_sample() draws it with the seed 0. */
+#define FITTING_MOST_VALUES (1 << 24)
+
 typedef struct Fitting Fitting;
 
 /* From plain vectors the head turns them onto their principal axes. With `matches`, whose row i shows what
