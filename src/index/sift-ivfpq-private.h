@@ -31,9 +31,23 @@ struct Searcher
   GPtrArray *segments; /* of ListSegment */
 };
 
-/* The sketches of a set's voting features, to be freed by the caller; also as `bytes`, unless that is NULL.
- */
-float *sift_ivfpq_sketch (const Model *model, SetSource *sets, guint position, Vectors *sketches,
-                          gint8 *bytes, GError **error);
+#define MOST_SETS_TOGETHER 32
+
+/* The sketches of the voting features of a few sets, one set after the other. */
+typedef struct
+{
+  Vectors all;
+  guint starts[MOST_SETS_TOGETHER + 1];
+} Sketches;
+
+void sketches_clear (Sketches *sketches);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Sketches, sketches_clear)
+
+/* How many sets should look for their lists together. More share the reading of a large model. */
+guint sift_ivfpq_sets_together (const Model *model);
+/* Of `count` sets from `first` on. Unless `bytes` is NULL, each set's also go there, VOTING_FEATURES rows
+ * apart. */
+gboolean sift_ivfpq_sketch (const Model *model, SetSource *sets, gsize first, gsize count, Sketches *sketches,
+                            gint8 *bytes, GError **error);
 GPtrArray *sift_ivfpq_query (Searcher *searcher, SetSource *queries, const QueryOptions *options,
                              const Workers *workers, GError **error);

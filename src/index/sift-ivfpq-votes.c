@@ -30,6 +30,7 @@
 #define LEAST_GROUP 48
 /* A list's features lie all over a group's memory, and are fetched this many ahead. */
 #define LOOK_AHEAD 8
+#define VOTES_IN_FLIGHT 32
 /* The threads that share one query. More would spend their time starting. */
 #define MOST_PARTS 8
 
@@ -59,6 +60,18 @@ typedef struct
   gsize n_tallies; /* in a part */
 } Group;
 
+/* Tallies lie all over a large array, so votes wait here while theirs are fetched. */
+typedef struct
+{
+  struct
+  {
+    Tally *tally;
+    Tally vote;
+  } slots[VOTES_IN_FLIGHT];
+  gsize next;
+  Tally unused;
+} Urn;
+
 /* One list, ready to be multiplied. */
 typedef struct
 {
@@ -80,26 +93,28 @@ group_clear (Group *group)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Group, group_clear)
 
+/* Finds the lists of `count` queries from `position` on, whose features are the group's from `first` on. */
 static gboolean
-probe (const Job *job, guint position, Group *group, gsize first, GError **error)
+probe (const Job *job, gsize position, gsize count, Group *group, gsize first, GError **error)
 {
   const Coarse *coarse = job->searcher->model->codebooks->coarse;
   guint wanted = MIN (PROBES, coarse->n_lists);
-  Vectors sketches;
-  g_autofree float *values = sift_ivfpq_sketch (job->searcher->model, job->queries, position, &sketches,
-                                                (gint8 *) (group->sketches + first), error);
-  g_autofree guint32 *lists = g_new (guint32, (gsize) VOTING_FEATURES * PROBES);
-  g_autofree float *distances = g_new (float, (gsize) VOTING_FEATURES *PROBES);
+  g_auto (Sketches) sketches = { 0 };
+  g_autofree guint32 *lists = g_new (guint32, count * VOTING_FEATURES * PROBES);
+  g_autofree float *distances = g_new (float, count *VOTING_FEATURES *PROBES);
 
-  if (values == NULL)
+  if (!sift_ivfpq_sketch (job->searcher->model, job->queries, position, count, &sketches,
+                          (gint8 *) (group->sketches + first), error))
     return FALSE;
-  coarse_search (coarse, sketches, wanted, lists, distances);
-  memset (group->probes + first * PROBES, 0xff, (gsize) VOTING_FEATURES * PROBES * sizeof (guint32));
-  for (gsize i = 0; i < sketches.count; i++)
-    {
-      memcpy (group->probes + (first + i) * PROBES, lists + i * wanted, wanted * sizeof (guint32));
-      group->reaches[first + i] = CLAMP (distances[i * wanted] * (REACH / 2), 1, -EMPTY_BIAS);
-    }
+  coarse_search (coarse, sketches.all, wanted, lists, distances);
+  memset (group->probes + first * PROBES, 0xff, count * VOTING_FEATURES * PROBES * sizeof (guint32));
+  for (gsize q = 0; q < count; q++)
+    for (gsize i = sketches.starts[q], feature = first + q * VOTING_FEATURES; i < sketches.starts[q + 1];
+         i++, feature++)
+      {
+        memcpy (group->probes + feature * PROBES, lists + i * wanted, wanted * sizeof (guint32));
+        group->reaches[feature] = CLAMP (distances[i * wanted] * (REACH / 2), 1, -EMPTY_BIAS);
+      }
   return TRUE;
 }
 
@@ -157,9 +172,21 @@ decode (const Searcher *searcher, guint32 list, const ListEntry *entries, gsize 
   sketch_to_bytes (centroid, SKETCH_SIZE, decoded->centroid);
 }
 
+static inline void
+urn_add (Urn *urn, Tally *tally, Tally vote)
+{
+  gsize slot = urn->next++ % VOTES_IN_FLIGHT;
+
+  __builtin_prefetch (tally, 1);
+  *urn->slots[slot].tally += urn->slots[slot].vote;
+  urn->slots[slot].tally = tally;
+  urn->slots[slot].vote = vote;
+}
+
 /* Each photo gets one vote, from its nearest entry. A feature that finds many says less about each. */
 static void
-cast_votes (Hit *hits, gsize count, const guint32 *members, gint32 floor, float reach, Tally *tallies)
+cast_votes (Hit *hits, gsize count, const guint32 *members, gint32 floor, float reach, Tally *tallies,
+            Urn *urn)
 {
   gsize n_photos = 0;
 
@@ -178,12 +205,13 @@ cast_votes (Hit *hits, gsize count, const guint32 *members, gint32 floor, float 
     {
       float depth = (float) (hits[i].closeness - floor) * inverse;
 
-      tallies[hits[i].column] += (Tally) (gint32) (depth * depth * depth * scale) << COUNT_BITS | 1;
+      urn_add (urn, &tallies[hits[i].column],
+               (Tally) (gint32) (depth * depth * depth * scale) << COUNT_BITS | 1);
     }
 }
 
 static void
-join (const Group *group, guint n_live, const guint32 *features, gsize count, Decoded *decoded)
+join (const Group *group, guint n_live, const guint32 *features, gsize count, Decoded *decoded, Urn *urn)
 {
   const MatchingKernels *kernels = matching_kernels ();
   Hit *hits[HIT_ROWS];
@@ -211,7 +239,7 @@ join (const Group *group, guint n_live, const guint32 *features, gsize count, De
       for (gsize r = 0; r < n_rows; r++)
         if (counts[r] > 0)
           cast_votes (hits[r], counts[r], decoded->members, floors[r], group->reaches[features[first + r]],
-                      group->tallies + (gsize) (features[first + r] / VOTING_FEATURES) * n_live);
+                      group->tallies + (gsize) (features[first + r] / VOTING_FEATURES) * n_live, urn);
     }
 }
 
@@ -234,7 +262,10 @@ vote_in_part (gsize part, guint worker, gpointer data, GError **error)
       list_scan_new (job->searcher->segments, ballot->ends[n_lists - 1] > n_lists / 2);
   g_autoptr (Aligned) memory = g_aligned_alloc (1, sizeof (Decoded), 64);
   Group group = *ballot->group;
+  Urn urn = { 0 };
 
+  for (gsize i = 0; i < VOTES_IN_FLIGHT; i++)
+    urn.slots[i].tally = &urn.unused;
   group.tallies += part * group.n_tallies;
   for (guint32 list = n_lists * part / job->n_parts; list < n_lists * (part + 1) / job->n_parts; list++)
     {
@@ -248,8 +279,11 @@ vote_in_part (gsize part, guint worker, gpointer data, GError **error)
       if (entries == NULL || g_cancellable_set_error_if_cancelled (job->cancellable, error))
         return FALSE;
       decode (job->searcher, list, entries, count, memory);
-      join (&group, job->searcher->n_live, ballot->features + start, ballot->ends[list] - start, memory);
+      join (&group, job->searcher->n_live, ballot->features + start, ballot->ends[list] - start, memory,
+            &urn);
     }
+  for (gsize i = 0; i < VOTES_IN_FLIGHT; i++)
+    urn_add (&urn, &urn.unused, 0);
   return TRUE;
 }
 
@@ -342,9 +376,9 @@ query_group (gsize item, guint worker, gpointer data, GError **error)
     count * n_live,
   };
 
-  for (gsize q = 0; q < count; q++)
+  for (gsize q = 0, together = sift_ivfpq_sets_together (job->searcher->model); q < count; q += together)
     if (g_cancellable_set_error_if_cancelled (job->cancellable, error)
-        || !probe (job, first + q, &group, q * VOTING_FEATURES, error))
+        || !probe (job, first + q, MIN (together, count - q), &group, q * VOTING_FEATURES, error))
       return FALSE;
   if (!vote (job, &group, count, error))
     return FALSE;

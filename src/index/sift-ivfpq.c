@@ -16,6 +16,8 @@
 #define MOST_LISTS (1 << 18)
 /* Past this, two levels find lists faster, and as well. */
 #define MOST_FLAT_LISTS 512
+/* The centroids of this many lists fit a core's cache. */
+#define LISTS_PER_SET_TOGETHER 4096
 #define SAMPLES_PER_LIST 24
 #define MOST_SAMPLES ((gsize) 2 << 20)
 #define KMEANS_ITERATIONS 4
@@ -120,20 +122,38 @@ model_open (GBytes *stored, GError **error)
   return model;
 }
 
-float *
-sift_ivfpq_sketch (const Model *model, SetSource *sets, guint position, Vectors *sketches, gint8 *bytes,
-                   GError **error)
+void
+sketches_clear (Sketches *sketches)
 {
-  g_autoptr (FeatureSet) set = sketcher_load (model->sketcher, sets, position, error);
+  g_free ((gpointer) sketches->all.values);
+}
 
-  if (set == NULL)
-    return NULL;
+guint
+sift_ivfpq_sets_together (const Model *model)
+{
+  return CLAMP (model->codebooks->coarse->n_lists / LISTS_PER_SET_TOGETHER, 1, MOST_SETS_TOGETHER);
+}
 
-  guint count = MIN (set->count, VOTING_FEATURES);
-  float *values = g_new (float, (gsize) MAX (count, 1) * SKETCH_SIZE);
-  sketcher_apply (model->sketcher, set, count, 1, values, bytes);
-  *sketches = (Vectors){ values, count, SKETCH_SIZE };
-  return values;
+gboolean
+sift_ivfpq_sketch (const Model *model, SetSource *sets, gsize first, gsize count, Sketches *sketches,
+                   gint8 *bytes, GError **error)
+{
+  float *values = g_new (float, count *VOTING_FEATURES *SKETCH_SIZE);
+
+  *sketches = (Sketches){ { values, 0, SKETCH_SIZE } };
+  for (gsize i = 0; i < count; i++)
+    {
+      g_autoptr (FeatureSet) set = sketcher_load (model->sketcher, sets, first + i, error);
+
+      if (set == NULL)
+        return FALSE;
+
+      guint n_voting = MIN (set->count, VOTING_FEATURES);
+      sketcher_apply (model->sketcher, set, n_voting, 1, values + sketches->all.count * SKETCH_SIZE,
+                      bytes != NULL ? bytes + i * VOTING_FEATURES * SKETCH_SIZE : NULL);
+      sketches->starts[i + 1] = sketches->all.count += n_voting;
+    }
+  return TRUE;
 }
 
 typedef struct
@@ -148,23 +168,31 @@ typedef struct
   const Model *model;
   SetSource *sets;
   EncodedSet *encoded;
+  gsize per_item;
 } Encoding;
 
 static gboolean
-encode_set (gsize item, guint worker, gpointer data, GError **error)
+encode_sets (gsize item, guint worker, gpointer data, GError **error)
 {
   const Encoding *encoding = data;
   const Codebooks *codebooks = encoding->model->codebooks;
-  EncodedSet *encoded = &encoding->encoded[item];
-  Vectors sketches;
-  g_autofree float *values =
-      sift_ivfpq_sketch (encoding->model, encoding->sets, item, &sketches, NULL, error);
+  gsize first = item * encoding->per_item, count = MIN (encoding->per_item, encoding->sets->count - first);
+  g_auto (Sketches) sketches = { 0 };
 
-  if (values == NULL)
+  if (!sift_ivfpq_sketch (encoding->model, encoding->sets, first, count, &sketches, NULL, error))
     return FALSE;
-  encoded->count = sketches.count;
-  coarse_search (codebooks->coarse, sketches, 1, encoded->lists, NULL);
-  codebooks_encode (codebooks, sketches, encoded->lists, encoded->codes[0]);
+
+  g_autofree guint32 *lists = g_new (guint32, sketches.all.count + 1);
+  coarse_search (codebooks->coarse, sketches.all, 1, lists, NULL);
+  for (gsize i = 0; i < count; i++)
+    {
+      EncodedSet *encoded = &encoding->encoded[first + i];
+
+      encoded->count = sketches.starts[i + 1] - sketches.starts[i];
+      memcpy (encoded->lists, lists + sketches.starts[i], encoded->count * sizeof *lists);
+      codebooks_encode (codebooks, vectors_slice (sketches.all, sketches.starts[i], encoded->count),
+                        encoded->lists, encoded->codes[0]);
+    }
   return TRUE;
 }
 
@@ -193,8 +221,11 @@ build_segment (const Model *model, SetSource *sets, const Workers *workers, GErr
 {
   guint n_lists = model->codebooks->coarse->n_lists;
   g_autofree EncodedSet *encoded = g_new (EncodedSet, sets->count);
+  gsize per_item =
+      MIN (sift_ivfpq_sets_together (model), divide_up (MAX (sets->count, 1), 2 * (gsize) workers->threads));
 
-  if (!parallel_for (workers, sets->count, encode_set, &(Encoding){ model, sets, encoded }, error))
+  if (!parallel_for (workers, divide_up (sets->count, per_item), encode_sets,
+                     &(Encoding){ model, sets, encoded, per_item }, error))
     return NULL;
 
   g_autofree guint32 *ends = g_new0 (guint32, n_lists);

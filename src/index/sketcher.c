@@ -46,12 +46,10 @@ expand (const FeatureSet *set, gsize feature, gint8 *restrict out)
   gsize dimension = set->dimension;
   int sum = 0;
 
-  if (set->type == DESCRIPTOR_BITS)
-    for (gsize i = 0; i < dimension; i++)
-      sum += out[i] = (gint8) (row[i / 8] >> i % 8 & 1);
-  else
-    for (gsize i = 0; i < dimension; i++)
-      sum += out[i] = (gint8) (MAX (row[i], 1) - 128);
+  if (set->type != DESCRIPTOR_BITS)
+    return matching_kernels ()->centre (row, dimension, out);
+  for (gsize i = 0; i < dimension; i++)
+    sum += out[i] = (gint8) (row[i / 8] >> i % 8 & 1);
   return sum;
 }
 
@@ -255,16 +253,6 @@ sketch_to_bytes (const float *restrict values, gsize count, gint8 *restrict byte
       value = value > -SKETCH_LIMIT ? value : -SKETCH_LIMIT;
       bytes[i] = (gint8) ((int) (value + 64.5f) - 64);
     }
-}
-
-gint32
-sketch_double_bias (const gint8 *values, guint count)
-{
-  gint32 sum = 0;
-
-  for (guint i = 0; i < count; i++)
-    sum -= (gint16) (values[i] + 128) * values[i];
-  return sum;
 }
 
 gsize

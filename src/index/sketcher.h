@@ -40,7 +40,5 @@ gint8 *sketcher_sample (const Sketcher *sketcher, SetSource *sets, gsize wanted,
 
 /* Whole numbers within the limit, from floats that may be neither. */
 void sketch_to_bytes (const float *values, gsize count, gint8 *bytes);
-/* What some of a column's numbers add to its bias, times two. */
-gint32 sketch_double_bias (const gint8 *values, guint count);
 /* Marks the columns from `count` to the end of their panel as empty, and returns the number of panels. */
 gsize sketch_panels_close (SketchPanel *panels, gsize count);

@@ -258,4 +258,23 @@ raise_row (const int8_t *restrict values, const int8_t *restrict origin, SketchR
   return squares / 2;
 }
 
-const MatchingKernels KERNEL_TABLE (matching) = { find_nearest, find_hits, round_to_norm, raise_row };
+static void
+set_column (const int8_t *restrict sketch, SketchPanel *restrict panel, size_t column)
+{
+  FOR_UNROLLED (quad, SKETCH_SIZE / 4)
+    memcpy (panel->quads[quad][column], sketch + 4 * quad, 4);
+  panel->biases[column] = sketch_double_bias (sketch, SKETCH_SIZE) / 2;
+}
+
+static int32_t
+centre (const uint8_t *restrict values, size_t count, int8_t *restrict centred)
+{
+  int32_t sum = 0;
+
+  for (size_t i = 0; i < count; i++)
+    sum += centred[i] = (int8_t) ((values[i] > 0 ? values[i] : 1) - 128);
+  return sum;
+}
+
+const MatchingKernels KERNEL_TABLE (matching) = { find_nearest, find_hits,  round_to_norm,
+                                                  raise_row,    set_column, centre };

@@ -33,6 +33,17 @@ typedef struct
 /* The bias of a column that holds no sketch: below the closeness of any two sketches. */
 #define EMPTY_BIAS INT16_MIN
 
+/* What some of a column's numbers add to its bias, times two. */
+static inline int32_t
+sketch_double_bias (const int8_t *values, size_t count)
+{
+  int32_t sum = 0;
+
+  for (size_t i = 0; i < count; i++)
+    sum -= (uint8_t) (values[i] + 128) * values[i];
+  return sum;
+}
+
 typedef struct
 {
   int32_t column;
@@ -61,6 +72,10 @@ typedef struct
   void (*round_to_norm) (float *values, size_t count, int8_t *bytes);
   /* Makes a row of `values` less `origin`, and returns half its squared norm. */
   int32_t (*raise) (const int8_t *values, const int8_t *origin, SketchRow *row);
+  /* Puts a sketch and its bias into one of a panel's columns. */
+  void (*set_column) (const int8_t *sketch, SketchPanel *panel, size_t column);
+  /* Makes signed bytes of unsigned ones, by taking 128 from them but stopping at -127. Returns their sum. */
+  int32_t (*centre) (const uint8_t *values, size_t count, int8_t *centred);
 } MatchingKernels;
 
 DECLARE_KERNELS (MatchingKernels, matching)

@@ -19,6 +19,8 @@
 #define INLIERS_PER_MATCH 4
 /* With this much evidence expected from the leading features, matching the rest would change no decision. */
 #define SETTLED_EVIDENCE 64
+/* Where they are this much of all, trying them first saves too little. */
+#define MOST_LEADING_SHARE 0.6f
 /* The matches that vote on the turn between two photos whose keypoints have none of their own. */
 #define TURN_VOTERS 24
 
@@ -114,35 +116,24 @@ weigh_agreement (GArray *matches, gboolean has_shapes, GArray *agreeing)
   return total * INLIERS_PER_MATCH;
 }
 
-static Verdict
-judge (const Matchable *first, const Matchable *second, Tier tier, GArray *agreeing)
+Verdict
+geometry_judge (const Matchable *first, const Matchable *second, GArray *agreeing)
 {
-  g_autoptr (GArray) matches = matchable_match (first, second, tier);
-  Stillness stillness = stillness_filter (first, second, tier, matches);
+  g_autoptr (GArray) matches = matchable_match (first, second);
+  Stillness stillness = stillness_filter (first, second, matches);
 
   return (Verdict){ weigh_agreement (matches, first->has_shapes && second->has_shapes, agreeing),
                     stillness == STILL_EVERYWHERE };
 }
 
-static float
-leading_share (const Matchable *matchable)
+gboolean
+geometry_settle (const Matchable *first, const Matchable *second, Verdict *verdict)
 {
-  return (float) (matchable_count (matchable, TIER_LEADING) + 1)
-         / (float) (matchable_count (matchable, TIER_ALL) + 1);
-}
+  float share = sqrtf (first->share * second->share);
 
-Verdict
-geometry_judge (const Matchable *first, const Matchable *second, GArray *agreeing)
-{
-  float share = sqrtf (leading_share (first) * leading_share (second));
-
-  if (agreeing == NULL && share < 0.6f)
-    {
-      Verdict verdict = judge (first, second, TIER_LEADING, NULL);
-
-      verdict.evidence /= share;
-      if (verdict.evidence >= SETTLED_EVIDENCE)
-        return verdict;
-    }
-  return judge (first, second, TIER_ALL, agreeing);
+  if (share >= MOST_LEADING_SHARE)
+    return FALSE;
+  *verdict = geometry_judge (first, second, NULL);
+  verdict->evidence /= share;
+  return verdict->evidence >= SETTLED_EVIDENCE;
 }

@@ -12,3 +12,5 @@ typedef struct
 
 /* `agreeing`, unless it is NULL, receives the matches behind the verdict as Correspondence. */
 Verdict geometry_judge (const Matchable *first, const Matchable *second, GArray *agreeing);
+/* Whether the leading features of two photos show so much that the rest need not be matched. */
+gboolean geometry_settle (const Matchable *first, const Matchable *second, Verdict *verdict);

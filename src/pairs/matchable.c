@@ -30,87 +30,82 @@ allocate (const Matchable *shape)
 {
   gsize size = round_up (sizeof (Matchable), 64);
 
-  for (guint f = 0; f < 2 * N_TIERS; f++)
+  for (guint f = 0; f < 2; f++)
     size +=
-        divide_up (shape->families[f / 2][f % 2].count, SKETCH_COLUMNS)
+        divide_up (shape->families[f].count, SKETCH_COLUMNS)
         * (sizeof (SketchPanel) + SKETCH_COLUMNS * (sizeof (SketchRow) + sizeof (gint32) + sizeof (Spot)));
 
   guint8 *next = g_aligned_alloc (size, 1, 64);
   Matchable *matchable = memcpy (carve (&next, sizeof *shape), shape, sizeof *shape);
-  for (guint f = 0; f < 2 * N_TIERS; f++)
+  for (Family *family = matchable->families; family < matchable->families + 2; family++)
     {
-      Family *family = &matchable->families[f / 2][f % 2];
-
       family->rows = carve (&next, family->count * sizeof (SketchRow));
       family->panels = carve (&next, divide_up (family->count, SKETCH_COLUMNS) * sizeof (SketchPanel));
       family->half_norms = carve (&next, family->count * sizeof (gint32));
       family->spots = carve (&next, family->count * sizeof (Spot));
-      sketch_panels_close (family->panels, family->count);
-      counts_to_starts (family->n_below + 1, N_KEYS);
     }
   return matchable;
 }
 
-static guint
-key_of (const gint8 sketch[SKETCH_SIZE])
-{
-  return (guint) (sketch[KEY_AXIS] + SKETCH_LIMIT);
-}
+typedef gint8 OneSketch[SKETCH_SIZE];
 
+/* Fills a family with its features, which are given in the set's order. */
 static void
-family_add (Family *family, const gint8 sketch[SKETCH_SIZE], const Spot *spot)
+fill_family (Family *family, const guint16 *features, const FeatureSet *set, OneSketch *sketches)
 {
-  static const gint8 origin[SKETCH_SIZE];
-  guint at = family->n_below[key_of (sketch) + 1]++;
-  SketchPanel *panel = &family->panels[at / SKETCH_COLUMNS];
+  static const OneSketch origin;
+  const MatchingKernels *kernels = matching_kernels ();
+  guint16 sorted[MOST_FEATURES];
 
-  family->half_norms[at] = matching_kernels ()->raise (sketch, origin, &family->rows[at]);
-  for (gsize quad = 0; quad < SKETCH_SIZE / 4; quad++)
-    memcpy (panel->quads[quad][at % SKETCH_COLUMNS], sketch + 4 * quad, 4);
-  panel->biases[at % SKETCH_COLUMNS] = sketch_double_bias (sketch, SKETCH_SIZE) / 2;
-  family->spots[at] = *spot;
+  for (guint i = 0; i < family->count; i++)
+    family->n_below[sketches[features[i]][KEY_AXIS] + SKETCH_LIMIT + 1]++;
+  counts_to_starts (family->n_below + 1, N_KEYS);
+  for (guint i = 0; i < family->count; i++)
+    sorted[family->n_below[sketches[features[i]][KEY_AXIS] + SKETCH_LIMIT + 1]++] = features[i];
+
+  for (guint i = 0; i < family->count; i++)
+    {
+      const Keypoint *point = &set->keypoints[sorted[i]];
+      float scale = point->scale > 0 ? point->scale : 1;
+
+      family->half_norms[i] = kernels->raise (sketches[sorted[i]], origin, &family->rows[i]);
+      kernels->set_column (sketches[sorted[i]], &family->panels[i / SKETCH_COLUMNS], i % SKETCH_COLUMNS);
+      family->spots[i] = (Spot){ point->x, point->y, scale * portable_cos (point->angle),
+                                 scale * portable_sin (point->angle), sorted[i] };
+    }
+  sketch_panels_close (family->panels, family->count);
 }
 
-/* A masked feature is in no tier. */
-static guint
-first_tier (const FeatureSet *set, guint feature, const FrameMask *mask)
+static gboolean
+is_masked (const FrameMask *mask, const Keypoint *point)
 {
-  const Keypoint *point = &set->keypoints[feature];
-
-  if (mask->rows[frame_cell (point->y, FRAME_CELLS)] >> frame_cell (point->x, FRAME_CELLS) & 1)
-    return N_TIERS;
-  return feature < LEADING_FEATURES ? TIER_LEADING : TIER_ALL;
+  return (mask->rows[frame_cell (point->y, FRAME_CELLS)] >> frame_cell (point->x, FRAME_CELLS) & 1) != 0;
 }
 
 Matchable *
-matchable_new (const Sketcher *sketcher, const FeatureSet *set, const FrameMask *mask)
+matchable_new (const Sketcher *sketcher, const FeatureSet *set, const FrameMask *mask, Tier tier)
 {
-  guint count = MIN (set->count, MOST_FEATURES);
-  g_autofree gint8 (*sketches)[SKETCH_SIZE] = g_malloc_n (count, SKETCH_SIZE);
+  guint count = MIN (set->count, tier == TIER_LEADING ? LEADING_FEATURES : MOST_FEATURES), n_unmasked = 0;
+  g_autofree OneSketch *sketches = g_new (OneSketch, count);
+  guint16 features[2][MOST_FEATURES];
   Matchable shape = { MAX (set->width, LEAST_SIDE), MAX (set->height, LEAST_SIDE),
                       count > 0 && set->keypoints[0].scale > 0 };
 
-  sketcher_apply (sketcher, set, count, 1, NULL, (gint8 *) sketches);
-  for (guint i = 0; i < count; i++)
-    for (guint tier = first_tier (set, i, mask); tier < N_TIERS; tier++)
+  for (guint i = 0; i < MIN (set->count, MOST_FEATURES); i++)
+    if (!is_masked (mask, &set->keypoints[i]))
       {
-        Family *family = &shape.families[tier][set->keypoints[i].dark != 0];
+        guint f = set->keypoints[i].dark != 0;
 
-        family->count++;
-        family->n_below[key_of (sketches[i]) + 1]++;
+        n_unmasked++;
+        if (i < count)
+          features[f][shape.families[f].count++] = (guint16) i;
       }
+  shape.share = (float) (matchable_count (&shape) + 1) / (float) (n_unmasked + 1);
+  sketcher_apply (sketcher, set, count, 1, NULL, (gint8 *) sketches);
 
   Matchable *matchable = allocate (&shape);
-  for (guint i = 0; i < count; i++)
-    {
-      const Keypoint *point = &set->keypoints[i];
-      float scale = point->scale > 0 ? point->scale : 1;
-      Spot spot = { point->x, point->y, scale * portable_cos (point->angle),
-                    scale * portable_sin (point->angle), i };
-
-      for (guint tier = first_tier (set, i, mask); tier < N_TIERS; tier++)
-        family_add (&matchable->families[tier][point->dark != 0], sketches[i], &spot);
-    }
+  for (guint f = 0; f < 2; f++)
+    fill_family (&matchable->families[f], features[f], set, sketches);
   return matchable;
 }
 
@@ -121,9 +116,9 @@ matchable_free (Matchable *matchable)
 }
 
 guint
-matchable_count (const Matchable *matchable, Tier tier)
+matchable_count (const Matchable *matchable)
 {
-  return matchable->families[tier][0].count + matchable->families[tier][1].count;
+  return matchable->families[0].count + matchable->families[1].count;
 }
 
 typedef struct
@@ -170,7 +165,7 @@ find_nearest_in_bands (const Family *from, const Family *to, Nearest *nearest, g
 }
 
 GArray *
-matchable_match (const Matchable *first, const Matchable *second, Tier tier)
+matchable_match (const Matchable *first, const Matchable *second)
 {
   GArray *found = g_array_sized_new (FALSE, FALSE, sizeof (Correspondence), 512);
   Nearest nearest[MOST_FEATURES];
@@ -178,7 +173,7 @@ matchable_match (const Matchable *first, const Matchable *second, Tier tier)
 
   for (guint f = 0; f < 2; f++)
     {
-      const Family *from = &first->families[tier][f], *to = &second->families[tier][f];
+      const Family *from = &first->families[f], *to = &second->families[f];
 
       if (to->count < 2)
         continue;

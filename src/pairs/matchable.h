@@ -42,7 +42,8 @@ typedef struct
 {
   float width, height;
   gboolean has_shapes; /* whether its keypoints have scales and angles */
-  Family families[N_TIERS][2];
+  float share;         /* of the set's features that it holds */
+  Family families[2];
 } Matchable;
 
 /* A match whose ratio is this or more tells nothing. */
@@ -55,13 +56,13 @@ typedef struct
   float ratio; /* of the squared distances to the nearest and second nearest descriptor */
 } Correspondence;
 
-Matchable *matchable_new (const Sketcher *sketcher, const FeatureSet *set, const FrameMask *mask);
+Matchable *matchable_new (const Sketcher *sketcher, const FeatureSet *set, const FrameMask *mask, Tier tier);
 void matchable_free (Matchable *matchable);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Matchable, matchable_free)
 
-guint matchable_count (const Matchable *matchable, Tier tier);
+guint matchable_count (const Matchable *matchable);
 /* The features that are each other's nearest, and not doubtful, as a GArray of Correspondence. */
-GArray *matchable_match (const Matchable *first, const Matchable *second, Tier tier);
+GArray *matchable_match (const Matchable *first, const Matchable *second);
 
 static inline guint
 frame_cell (float length, guint cells)

@@ -24,7 +24,7 @@ typedef struct
 static void
 mark_still (const Matchable *first, const Matchable *second, FrameMask *still)
 {
-  g_autoptr (GArray) matches = matchable_match (first, second, TIER_ALL);
+  g_autoptr (GArray) matches = matchable_match (first, second);
   FrameMask found = { 0 };
 
   for (guint i = 0; i < matches->len; i++)
@@ -35,7 +35,7 @@ mark_still (const Matchable *first, const Matchable *second, FrameMask *still)
         found.rows[frame_cell (match->from->y, FRAME_CELLS)] |= 1u
                                                                 << frame_cell (match->from->x, FRAME_CELLS);
     }
-  if (stillness_filter (first, second, TIER_ALL, matches) != STILL_EVERYWHERE)
+  if (stillness_filter (first, second, matches) != STILL_EVERYWHERE)
     *still = found;
 }
 
@@ -52,8 +52,8 @@ run_trial (gsize trial, guint worker, gpointer data, GError **error)
   if (other == NULL)
     return FALSE;
 
-  g_autoptr (Matchable) first = matchable_new (search->sketcher, one, &(FrameMask){ 0 });
-  g_autoptr (Matchable) second = matchable_new (search->sketcher, other, &(FrameMask){ 0 });
+  g_autoptr (Matchable) first = matchable_new (search->sketcher, one, &(FrameMask){ 0 }, TIER_ALL);
+  g_autoptr (Matchable) second = matchable_new (search->sketcher, other, &(FrameMask){ 0 }, TIER_ALL);
   mark_still (first, second, &search->still[trial]);
   for (const Keypoint *point = one->keypoints; point < one->keypoints + one->count; point++)
     search->features[trial][frame_cell (point->y, FRAME_CELLS)][frame_cell (point->x, FRAME_CELLS)]++;

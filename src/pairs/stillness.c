@@ -99,11 +99,11 @@ typedef struct
 } Cover;
 
 static Stillness
-judge_cover (const Matchable *photo, Tier tier, Cover *cover)
+judge_cover (const Matchable *photo, Cover *cover)
 {
   guint n_busy = 0, n_covered = 0, n_changed = 0;
 
-  for (const Family *family = photo->families[tier]; family < photo->families[tier] + 2; family++)
+  for (const Family *family = photo->families; family < photo->families + 2; family++)
     for (guint i = 0; i < family->count; i++)
       cover->features[cover_cell (&family->spots[i])]++;
   for (guint cell = 0; cell < G_N_ELEMENTS (cover->still); cell++)
@@ -128,7 +128,7 @@ is_overlaid (const Cover *cover, const Spot *spot)
 }
 
 Stillness
-stillness_filter (const Matchable *first, const Matchable *second, Tier tier, GArray *matches)
+stillness_filter (const Matchable *first, const Matchable *second, GArray *matches)
 {
   Correspondence *all = (Correspondence *) matches->data;
   Cover covers[2] = { 0 };
@@ -155,10 +155,10 @@ stillness_filter (const Matchable *first, const Matchable *second, Tier tier, GA
         }
     }
 
-  guint most = MAX (matchable_count (first, tier), matchable_count (second, tier));
+  guint most = MAX (matchable_count (first), matchable_count (second));
   if (matches->len - n_moving >= 8)
     {
-      Stillness one = judge_cover (first, tier, &covers[0]), other = judge_cover (second, tier, &covers[1]);
+      Stillness one = judge_cover (first, &covers[0]), other = judge_cover (second, &covers[1]);
 
       if (MIN (one, other) == STILL_EVERYWHERE && n_in_place * 3 >= most
           && n_in_place * 5 >= matches->len * 4)

@@ -11,6 +11,6 @@ typedef enum
 } Stillness;
 
 /* Judges a GArray of Correspondence, and removes the still ones if they are local. */
-Stillness stillness_filter (const Matchable *first, const Matchable *second, Tier tier, GArray *matches);
+Stillness stillness_filter (const Matchable *first, const Matchable *second, GArray *matches);
 /* Whether it has one place in both photos, measured from the top left. */
 gboolean stillness_is_in_place (const Correspondence *match);

@@ -16,8 +16,8 @@
 typedef struct
 {
   guint32 id;
-  guint batch; /* the last that used it */
-  Matchable *matchable;
+  guint batch;               /* the last that used it */
+  Matchable *tiers[N_TIERS]; /* each NULL until a check needs it */
 } Slot;
 
 struct Verifier
@@ -37,6 +37,9 @@ typedef struct
   Verifier *verifier;
   SetSource *sets;
   Check *checks;
+  gsize count;
+  guint8 *is_settled;
+  Tier tier;
   Slot *missing[MOST_READY];
   guint n_missing;
 } Batch;
@@ -75,11 +78,18 @@ verifier_open (GBytes *stored, GError **error)
   return verifier->sketcher != NULL ? g_steal_pointer (&verifier) : NULL;
 }
 
+static void
+slot_clear (Slot *slot)
+{
+  for (Tier tier = 0; tier < N_TIERS; tier++)
+    g_clear_pointer (&slot->tiers[tier], matchable_free);
+}
+
 void
 verifier_free (Verifier *verifier)
 {
   for (guint i = 0; i < MOST_READY; i++)
-    g_clear_pointer (&verifier->slots[i].matchable, matchable_free);
+    slot_clear (&verifier->slots[i]);
   g_clear_pointer (&verifier->sketcher, sketcher_free);
   g_hash_table_unref (verifier->slot_of_id);
   g_free (verifier);
@@ -93,9 +103,8 @@ slot_of (const Verifier *verifier, guint32 id)
 
 /* Returns whether the batch did not hold the set before. */
 static gboolean
-reserve (Batch *batch, guint32 id)
+reserve (Verifier *verifier, guint32 id)
 {
-  Verifier *verifier = batch->verifier;
   Slot *slot = slot_of (verifier, id);
 
   if (slot != NULL && slot->batch == verifier->batch)
@@ -107,12 +116,10 @@ reserve (Batch *batch, guint32 id)
       while (slot->batch == verifier->batch);
       g_hash_table_remove (verifier->slot_of_id, GUINT_TO_POINTER (slot->id));
       g_hash_table_insert (verifier->slot_of_id, GUINT_TO_POINTER (id), slot);
-      g_clear_pointer (&slot->matchable, matchable_free);
+      slot_clear (slot);
       slot->id = id;
     }
   slot->batch = verifier->batch;
-  if (slot->matchable == NULL)
-    batch->missing[batch->n_missing++] = slot;
   return TRUE;
 }
 
@@ -128,7 +135,8 @@ make_ready (gsize item, guint worker, gpointer data, GError **error)
   g_autoptr (FeatureSet) set = sketcher_load (batch->verifier->sketcher, batch->sets, position, error);
   if (set == NULL)
     return FALSE;
-  slot->matchable = matchable_new (batch->verifier->sketcher, set, &batch->verifier->mask);
+  slot->tiers[batch->tier] =
+      matchable_new (batch->verifier->sketcher, set, &batch->verifier->mask, batch->tier);
   return TRUE;
 }
 
@@ -137,32 +145,63 @@ make_check (gsize item, guint worker, gpointer data, GError **error)
 {
   const Batch *batch = data;
   Check *check = &batch->checks[item];
-  Verdict verdict = geometry_judge (slot_of (batch->verifier, check->a)->matchable,
-                                    slot_of (batch->verifier, check->b)->matchable, NULL);
+  const Matchable *a = slot_of (batch->verifier, check->a)->tiers[batch->tier];
+  const Matchable *b = slot_of (batch->verifier, check->b)->tiers[batch->tier];
+  Verdict verdict;
 
+  if (batch->is_settled[item] || (batch->tier == TIER_LEADING && !geometry_settle (a, b, &verdict)))
+    return TRUE;
+  if (batch->tier == TIER_ALL)
+    verdict = geometry_judge (a, b, NULL);
   check->evidence = (guint16) MIN (verdict.evidence + 0.5f, G_MAXUINT16);
   check->flags = verdict.near_copy ? CHECK_NEAR_COPY : 0;
+  batch->is_settled[item] = TRUE;
   return TRUE;
+}
+
+/* Tries the checks that are still open with one tier of their sets' features. */
+static gboolean
+try_tier (Batch *batch, const Workers *workers, GError **error)
+{
+  gboolean is_listed[MOST_READY] = { 0 };
+
+  batch->n_missing = 0;
+  for (gsize i = 0; i < 2 * batch->count; i++)
+    {
+      const Check *check = &batch->checks[i / 2];
+      Slot *slot = slot_of (batch->verifier, i % 2 == 0 ? check->a : check->b);
+
+      if (!batch->is_settled[i / 2] && slot->tiers[batch->tier] == NULL
+          && !is_listed[slot - batch->verifier->slots])
+        {
+          is_listed[slot - batch->verifier->slots] = TRUE;
+          batch->missing[batch->n_missing++] = slot;
+        }
+    }
+  return parallel_for (workers, batch->n_missing, make_ready, batch, error)
+         && parallel_for (workers, batch->count, make_check, batch, error);
 }
 
 gboolean
 verifier_check (Verifier *verifier, SetSource *sets, Check *checks, gsize count, const Workers *workers,
                 GError **error)
 {
+  g_autofree guint8 *is_settled = g_malloc0 (count);
+
   for (gsize first = 0, end = 0; first < count; first = end)
     {
-      Batch batch = { verifier, sets, checks + first };
-
       /* Half of the slots, so that what the next batch needs again is mostly still there. */
       verifier->batch++;
       for (guint held = 0; end < count && held < verifier->n_slots / 2; end++)
         {
-          held += reserve (&batch, checks[end].a);
-          held += reserve (&batch, checks[end].b);
+          held += reserve (verifier, checks[end].a);
+          held += reserve (verifier, checks[end].b);
         }
-      if (!parallel_for (workers, batch.n_missing, make_ready, &batch, error)
-          || !parallel_for (workers, end - first, make_check, &batch, error))
-        return FALSE;
+
+      Batch batch = { verifier, sets, checks + first, end - first, is_settled + first };
+      for (batch.tier = TIER_LEADING; batch.tier < N_TIERS; batch.tier++)
+        if (!try_tier (&batch, workers, error))
+          return FALSE;
     }
   return TRUE;
 }
@@ -175,8 +214,8 @@ verifier_match (Verifier *verifier, const FeatureSet *first, const FeatureSet *s
   if (!sketcher_accepts (verifier->sketcher, first) || !sketcher_accepts (verifier->sketcher, second))
     return matches;
 
-  g_autoptr (Matchable) from = matchable_new (verifier->sketcher, first, &verifier->mask);
-  g_autoptr (Matchable) to = matchable_new (verifier->sketcher, second, &verifier->mask);
+  g_autoptr (Matchable) from = matchable_new (verifier->sketcher, first, &verifier->mask, TIER_ALL);
+  g_autoptr (Matchable) to = matchable_new (verifier->sketcher, second, &verifier->mask, TIER_ALL);
   g_autoptr (GArray) agreeing = g_array_new (FALSE, FALSE, sizeof (Correspondence));
   geometry_judge (from, to, agreeing);
   for (guint i = 0; i < agreeing->len; i++)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define RUN 64
+
 void
 byte_rows_init (ByteRows *rows, gsize count, guint dim)
 {
@@ -58,6 +60,25 @@ byte_rows_get (const ByteRows *rows, gsize place, gint8 *coordinates)
 
   for (guint j = 0; j < rows->dim; j++)
     coordinates[j] = panel_coordinate (from, j);
+}
+
+void
+byte_rows_add (const ByteRows *rows, gsize place, const float *restrict origin, float *restrict sum)
+{
+  const guint8 *from = rows->bytes + panel_offset (place, rows->dim);
+  const float step = rows->steps[place];
+
+  /* In runs that are first gathered, so that the arithmetic is on vectors. */
+  for (gsize first = 0, dim = rows->dim; first < dim; first += RUN)
+    {
+      gsize count = MIN (RUN, dim - first);
+      guint8 run[RUN];
+
+      for (gsize j = 0; j < count; j += 4)
+        memcpy (run + j, from + (first + j) * PANEL_BLOCK, 4);
+      for (gsize j = 0; j < count; j++)
+        sum[first + j] = origin[first + j] + step * (float) (run[j] - PANEL_ROW_ZERO);
+    }
 }
 
 Panel

@@ -12,7 +12,8 @@
 #define SAMPLES_PER_GROUP 48
 /* The groups searched for one list, and one more for every three lists wanted. More miss fewer near lists. */
 #define LEAST_BEAM 2
-#define QUERIES_PER_BEAM_SEARCH 64
+/* Queries are fetched this many ahead. */
+#define LOOK_AHEAD 4
 /* Samples that are held as floats at once. */
 #define SAMPLES_AT_ONCE 65536
 
@@ -210,10 +211,7 @@ coarse_get_centroid (const Coarse *self, guint32 list, float *centroid)
 
   gsize place = place_of (self, list);
   const float *origin = vectors_row (self->top->vectors, self->group_of_list[list]);
-  const guint8 *bytes = self->leaves.bytes + panel_offset (place, self->dim);
-
-  for (guint j = 0; j < self->dim; j++)
-    centroid[j] = origin[j] + self->leaves.steps[place] * (float) (panel_coordinate (bytes, j));
+  byte_rows_add (&self->leaves, place, origin, centroid);
 }
 
 /* The nearest lists of one query among those of `beam` groups, which hold at least `wanted`. */
@@ -248,6 +246,21 @@ search_leaves (const Coarse *self, Shortlist *list, const float *query, const gu
   kernels->sort_lowest (list->values, list->places, count, wanted, list->keys);
 }
 
+/* The queries in the order of their nearest groups, which `groups` holds `stride` apart. */
+static guint32 *
+order_by_group (const guint32 *groups, gsize stride, gsize count, guint n_groups)
+{
+  g_autofree guint32 *starts = g_new0 (guint32, n_groups);
+  guint32 *order = g_new0 (guint32, count + LOOK_AHEAD);
+
+  for (gsize q = 0; q < count; q++)
+    starts[groups[q * stride]]++;
+  counts_to_starts (starts, n_groups);
+  for (gsize q = 0; q < count; q++)
+    order[starts[groups[q * stride]]++] = (guint32) q;
+  return order;
+}
+
 static void
 search_two_levels (const Coarse *self, Vectors queries, guint wanted, guint32 *lists, float *distances)
 {
@@ -257,17 +270,22 @@ search_two_levels (const Coarse *self, Vectors queries, guint wanted, guint32 *l
   const guint reach = MIN (n_groups, MAX (beam, (guint) divide_up (wanted, self->fewest_lists)));
   g_autoptr (Shortlist) scratch =
       shortlist_new (MAX (n_groups, (gsize) reach * self->most_places), self->dim);
-  g_autofree guint32 *groups = g_new (guint32, (gsize) QUERIES_PER_BEAM_SEARCH * reach);
-  g_autofree float *group_distances = g_new (float, (gsize) QUERIES_PER_BEAM_SEARCH *reach);
+  g_autofree guint32 *groups = g_new (guint32, queries.count * reach);
+  g_autofree float *group_distances = g_new (float, queries.count *reach);
 
-  for (gsize q = 0; q < queries.count; q++)
+  centroids_search (self->top, scratch, queries, METRIC_L2, reach, groups, group_distances);
+
+  /* Queries of one group meet mostly the same leaves, which then stay in the cache. */
+  g_autofree guint32 *order = order_by_group (groups, reach, queries.count, n_groups);
+  for (gsize i = 0; i < queries.count; i++)
     {
-      gsize at = q % QUERIES_PER_BEAM_SEARCH * reach;
+      gsize q = order[i], at = q * reach, later = order[i + LOOK_AHEAD];
       guint used = 0;
 
-      if (at == 0)
-        centroids_search (self->top, scratch, vectors_slice (queries, q, QUERIES_PER_BEAM_SEARCH), METRIC_L2,
-                          reach, groups, group_distances);
+      for (gsize j = 0; j < self->dim; j += 16)
+        __builtin_prefetch (vectors_row (queries, later) + j);
+      __builtin_prefetch (groups + later * reach);
+      __builtin_prefetch (group_distances + later * reach);
       for (guint held = 0; used < beam || held < wanted; used++)
         held += group_size (self, groups[at + used]);
       search_leaves (self, scratch, vectors_row (queries, q), groups + at, group_distances + at, used,

@@ -35,7 +35,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Coarse, coarse_free)
 
 void coarse_get_centroid (const Coarse *coarse, guint32 list, float *centroid);
 /* For each query its `wanted` nearest lists, no more than there are, nearest first, with their squared
- * distances unless `distances` is NULL. It runs on the calling thread. */
+ * distances unless `distances` is NULL. It runs on the calling thread. With two levels, it is fastest for
+ * some dozens of queries to each group at once. */
 void coarse_search (const Coarse *coarse, Vectors queries, guint wanted, guint32 *lists, float *distances);
 
 void coarse_write (const Coarse *coarse, GByteArray *out);
