@@ -64,6 +64,27 @@ clear_entries (const GPtrArray *entries, const char *only)
   return exit_status;
 }
 
+/* An input that is gone no longer leads to its project, but the project still names it. */
+static char *
+find_by_remembered_inputs (const GPtrArray *entries, char **inputs)
+{
+  for (guint i = 0; i < entries->len; i++)
+    {
+      const VisualIndexCacheEntry *entry = entries->pdata[i];
+      gboolean is_same = g_strv_length (entry->inputs) == g_strv_length (inputs);
+
+      for (char **input = inputs; is_same && *input != NULL; input++)
+        {
+          g_autofree char *path = g_canonicalize_filename (*input, NULL);
+
+          is_same = g_strv_contains ((const char *const *) entry->inputs, path);
+        }
+      if (is_same)
+        return g_strdup (entry->folder);
+    }
+  return NULL;
+}
+
 static int
 run_cache (const Command *command, VisualIndexOptions *options, char **operands)
 {
@@ -72,15 +93,17 @@ run_cache (const Command *command, VisualIndexOptions *options, char **operands)
 
   if (operands[0] != NULL && !g_str_equal (operands[0], "clear"))
     return command_fail_usage (command, "There is no \"cache %s\", only \"cache clear\"", operands[0]);
+
+  g_autoptr (GPtrArray) entries = visual_index_cache_list (&error);
+  if (entries == NULL)
+    return command_fail (error);
   if (operands[0] != NULL && operands[1] != NULL)
     {
       g_object_set (options, "inputs", operands + 1, NULL);
-      only = visual_index_options_dup_project_folder (options, &error);
+      if ((only = visual_index_options_dup_project_folder (options, &error)) == NULL
+          && (only = find_by_remembered_inputs (entries, operands + 1)) == NULL)
+        return command_fail (error);
     }
-
-  g_autoptr (GPtrArray) entries = error == NULL ? visual_index_cache_list (&error) : NULL;
-  if (entries == NULL)
-    return command_fail (error);
   return operands[0] != NULL ? clear_entries (entries, only) : list_entries (entries);
 }
 

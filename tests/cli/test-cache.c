@@ -44,6 +44,10 @@ test_projects_are_listed_and_cleared (void)
 
   SAYS (scratch, "Removed 1 project,", "cache", "clear", "first");
   g_assert_false (scratch_exists (scratch, first));
+  g_free (make_project (scratch, "gone"));
+  scratch_remove (scratch, "gone");
+  SAYS (scratch, "Removed 1 project,", "cache", "clear", "gone/");
+  run_free (expect (RUN (scratch, "visual-index", "cache", "clear", "gone"), 1, "gone"));
   damage_folder (scratch, second, DAMAGE_EMPTY);
   SAYS (scratch, "Removed 1 project,", "cache", "clear");
   g_assert_false (scratch_exists (scratch, second));
