@@ -25,7 +25,10 @@ terminal_set_status (const char *line)
 
   if (width == 0 || (line == NULL && !has_status))
     return;
-  (void) fprintf (stderr, "\r%.*s\033[K", (int) width - 1, line != NULL ? line : "");
+
+  g_autofree char *valid = g_utf8_make_valid (line != NULL ? line : "", -1);
+  g_autofree char *cut = g_utf8_substring (valid, 0, MIN (g_utf8_strlen (valid, -1), (glong) width - 1));
+  (void) fprintf (stderr, "\r%s\033[K", cut);
   has_status = line != NULL;
 }
 
