@@ -6,8 +6,8 @@
 #include "features/decode.h"
 #include "formats/report.h"
 
-/* A full-size photo takes some 20 ms, and a pause has to wait for the step. */
-#define THUMBNAILS_PER_THREAD 4
+/* Enough that threads seldom wait for each other. A step that is stopped keeps those that it has made. */
+#define THUMBNAILS_PER_THREAD 32
 
 struct ReportExport
 {
@@ -56,7 +56,7 @@ make_thumbnail (gsize item, guint worker, gpointer data, GError **error)
                                    : NULL;
 
   if (file != NULL)
-    *thumbnail = decode_thumbnail (file, report_thumbnail_side (photos->len), NULL, batch->cancellable, NULL);
+    *thumbnail = decode_thumbnail (file, report_thumbnail_side (photos->len), batch->cancellable, NULL);
   return !g_cancellable_set_error_if_cancelled (batch->cancellable, error);
 }
 

@@ -31,7 +31,7 @@ visual_index_result_load_thumbnail (VisualIndexResult *self, guint photo, guint 
     return FAIL_NULL (error, NOT_FOUND, "The project has only the features of this photo, and not its file");
 
   g_autoptr (PhotoFile) file = photo_file_read (path, NULL, cancellable, error);
-  return file != NULL ? decode_thumbnail (file, side, NULL, cancellable, error) : NULL;
+  return file != NULL ? decode_thumbnail (file, side, cancellable, error) : NULL;
 }
 
 /**

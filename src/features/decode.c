@@ -179,18 +179,15 @@ decode_mask (const PhotoFile *file, const PhotoMetadata *photo, guint min_side, 
 }
 
 GBytes *
-decode_thumbnail (const PhotoFile *file, guint side, PhotoMetadata *metadata, GCancellable *cancellable,
-                  GError **error)
+decode_thumbnail (const PhotoFile *file, guint side, GCancellable *cancellable, GError **error)
 {
   g_auto (Raster) raster = { 0 };
-  PhotoMetadata own;
+  PhotoMetadata metadata;
 
   side = CLAMP (side, 1, THUMBNAIL_MAX_SIDE);
-  if (!decode (file, WANT_COLOUR, side, &raster, &own, cancellable, error))
+  if (!decode (file, WANT_COLOUR, side, &raster, &metadata, cancellable, error))
     return NULL;
-  if (metadata != NULL)
-    *metadata = own;
   raster_fit (&raster, side);
-  orientation_apply (own.orientation, &raster);
+  orientation_apply (metadata.orientation, &raster);
   return jpeg_encode (&raster, THUMBNAIL_QUALITY, NULL);
 }

@@ -35,6 +35,5 @@ gboolean decode_photo (const PhotoFile *file, guint min_side, GreyImage *image, 
 gboolean decode_mask (const PhotoFile *file, const PhotoMetadata *photo, guint min_side, GreyImage *mask,
                       GCancellable *cancellable, GError **error);
 
-/* The photo upright as a colour JPEG with a longer side of at most `side`. `metadata` may be NULL. */
-GBytes *decode_thumbnail (const PhotoFile *file, guint side, PhotoMetadata *metadata,
-                          GCancellable *cancellable, GError **error);
+/* The photo upright as a colour JPEG with a longer side of at most `side`. */
+GBytes *decode_thumbnail (const PhotoFile *file, guint side, GCancellable *cancellable, GError **error);

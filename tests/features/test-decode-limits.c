@@ -100,7 +100,7 @@ test_streamed_file_that_changes_or_is_too_large_is_refused (void)
 
   g_assert_no_errno (truncate (path, 0));
   g_assert_no_errno (utimensat (AT_FDCWD, path, (struct timespec[]){ { 1 }, { 1 } }, 0));
-  g_assert_null (decode_thumbnail (file, SIDE, NULL, NULL, &changed));
+  g_assert_null (decode_thumbnail (file, SIDE, NULL, &changed));
   g_assert_error (changed, G_IO_ERROR, G_IO_ERROR_BUSY);
   g_assert_no_errno (truncate (path, PHOTO_FILE_MAX_SIZE + 1));
   g_assert_null (photo_file_read (path, NULL, NULL, &too_large));
@@ -119,7 +119,7 @@ test_cancelling_stops_a_decoder (void)
       g_autoptr (GBytes) file = files[i];
       g_autoptr (GError) error = NULL;
 
-      g_assert_null (decode_thumbnail (PHOTO_FILE_OF (file), SIDE, NULL, cancellable, &error));
+      g_assert_null (decode_thumbnail (PHOTO_FILE_OF (file), SIDE, cancellable, &error));
       g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
     }
 }
@@ -142,8 +142,8 @@ decode_damaged_twice (gsize item, guint worker, gpointer data, GError **unused)
 
   g_autoptr (GBytes) file = g_byte_array_free_to_bytes (bytes);
   g_autoptr (GError) error = NULL;
-  g_autoptr (GBytes) first = decode_thumbnail (PHOTO_FILE_OF (file), 32, NULL, NULL, &error);
-  g_autoptr (GBytes) second = decode_thumbnail (PHOTO_FILE_OF (file), 32, NULL, NULL, NULL);
+  g_autoptr (GBytes) first = decode_thumbnail (PHOTO_FILE_OF (file), 32, NULL, &error);
+  g_autoptr (GBytes) second = decode_thumbnail (PHOTO_FILE_OF (file), 32, NULL, NULL);
 
   if (first == NULL)
     g_assert_true (second == NULL

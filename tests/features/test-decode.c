@@ -257,10 +257,8 @@ test_thumbnails_are_small_and_upright (void)
   g_auto (Raster) view = photo_view (1, 0, 600);
   g_autoptr (GBytes) file = photo_as_jpeg (&view, &tagged);
   g_auto (GreyImage) expected = decoded (photo_as_tiff (&view, &tagged), 200, NULL);
-  g_auto (GreyImage) small =
-      decoded (decode_thumbnail (PHOTO_FILE_OF (file), 200, NULL, NULL, NULL), SIDE, NULL);
-  g_auto (GreyImage) whole =
-      decoded (decode_thumbnail (PHOTO_FILE_OF (file), 1600, NULL, NULL, NULL), SIDE, NULL);
+  g_auto (GreyImage) small = decoded (decode_thumbnail (PHOTO_FILE_OF (file), 200, NULL, NULL), SIDE, NULL);
+  g_auto (GreyImage) whole = decoded (decode_thumbnail (PHOTO_FILE_OF (file), 1600, NULL, NULL), SIDE, NULL);
 
   g_assert_cmpfloat (likeness (&small, &expected), >, 0.95);
   g_assert_cmpuint (whole.height, ==, 600);
