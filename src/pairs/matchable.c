@@ -11,7 +11,7 @@
 #define KEY_AXIS 1
 /* Two views of a feature have nearly the same key, so a feature meets only the band of the other photo's
  * whose keys are this near. That is about half of them. Less is faster, and loses matches. */
-#define BAND_REACH 20
+#define BAND_REACH 26
 /* A band is a multiple of this many panels, which the kernel takes together, and at least two of those. */
 #define BAND_STEP 4
 /* Rows that share a band. */
