@@ -12,11 +12,16 @@
 #define PER_THREAD (20 * MB)
 /* Its row and its name, in the input's list and in ours. */
 #define PER_PHOTO KB
-/* A photo's samples for training and its entries in a segment, until either is full. */
+/* A segment being built, of at most so many sets. */
 #define PER_INDEXED (100 * KB)
-#define MOST_FOR_INDEXING (200 * MB)
-/* A photo's share of the queries' groups or of the sets that are ready for checks, up to the budget. */
-#define PER_SEARCHED (400 * KB)
+#define MOST_INDEXED 1024
+/* A photo's samples for training, up to their limit. */
+#define PER_SAMPLED (10 * KB)
+#define MOST_FOR_SAMPLES (150 * MB)
+/* Within the budget: the sets that are ready for checks, and a photo's tallies in the groups of queries. */
+#define PER_READY (400 * KB)
+#define MOST_READY 512
+#define PER_SEARCHED (10 * KB)
 /* For each of a photo's k: its leads, checks and pairs. */
 #define PER_NEIGHBOUR 140
 
@@ -45,9 +50,12 @@ visual_index_project_estimate_memory (VisualIndexProject *self, VisualIndexStage
     case VISUAL_INDEX_STAGE_EXTRACT:
       return held + MIN (options_count_threads (self->options), n_photos) * PER_THREAD;
     case VISUAL_INDEX_STAGE_UPDATE:
-      return held + MIN (n_photos * PER_INDEXED, MOST_FOR_INDEXING);
+      return held
+             + MAX (MIN (n_photos, MOST_INDEXED) * PER_INDEXED,
+                    MIN (n_photos * PER_SAMPLED, MOST_FOR_SAMPLES));
     case VISUAL_INDEX_STAGE_PAIRS:
-      return held + planned + MIN (n_photos * PER_SEARCHED, memory_budget ());
+      return held + planned
+             + MIN (MIN (n_photos, MOST_READY) * PER_READY + n_photos * PER_SEARCHED, memory_budget ());
     case VISUAL_INDEX_STAGE_EXPORT:
       return held + planned;
     default:
