@@ -1,6 +1,7 @@
 #include "features/decode.h"
 
 #include "base/fail.h"
+#include "base/memory.h"
 #include "features/decode-aside.h"
 #include "features/exif.h"
 #include "features/jpeg.h"
@@ -31,8 +32,10 @@ static gboolean
 try_to_reserve (guint64 memory)
 {
   guint64 before = atomic_load (&reserved_memory);
+  /* Nothing else is large while photos are decoded, so they get more than the budget. */
+  guint64 pool = MIN (DECODE_MAX_MEMORY, 2 * (guint64) memory_budget ());
 
-  while (before + memory <= DECODE_MAX_MEMORY)
+  while (before == 0 || before + memory <= pool)
     if (atomic_compare_exchange_weak (&reserved_memory, &before, before + memory))
       return TRUE;
   return FALSE;
