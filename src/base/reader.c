@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#define MOST_UNSEEN (4 << 20)
+
 typedef struct
 {
   Reader reader;
@@ -51,7 +53,11 @@ reader_read (Reader *reader, guint64 offset, gsize size, gpointer out, GError **
 GBytes *
 reader_read_bytes (Reader *reader, guint64 offset, guint64 size, GError **error)
 {
-  if (!check_range (reader, offset, size, error))
+  guint8 last;
+
+  /* The reader's own size may come from a damaged row, so only reading shows that a large part is there. */
+  if (!check_range (reader, offset, size, error)
+      || (size > MOST_UNSEEN && !reader_read (reader, offset + size - 1, 1, &last, error)))
     return NULL;
 
   g_autofree gpointer data = g_malloc (size);

@@ -16,7 +16,7 @@ struct Reader
 Reader *reader_new_for_bytes (GBytes *bytes);
 /* A range past the end is VISUAL_INDEX_ERROR_CORRUPT. */
 gboolean reader_read (Reader *reader, guint64 offset, gsize size, gpointer out, GError **error);
-/* Checks the range before it allocates. */
+/* It allocates much only for bytes that are there. */
 GBytes *reader_read_bytes (Reader *reader, guint64 offset, guint64 size, GError **error);
 void reader_free (Reader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Reader, reader_free)

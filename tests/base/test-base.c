@@ -56,6 +56,22 @@ test_reader_refuses_ranges_past_the_end (void)
   g_assert_error (error, VISUAL_INDEX_ERROR, VISUAL_INDEX_ERROR_CORRUPT);
 }
 
+static gboolean
+read_nothing (Reader *reader, guint64 offset, gsize size, gpointer out, GError **error)
+{
+  return FAIL (error, CORRUPT, "%" G_GSIZE_FORMAT, size);
+}
+
+static void
+test_reader_allocates_nothing_for_a_size_that_is_only_claimed (void)
+{
+  Reader boaster = { G_MAXUINT64, read_nothing };
+  g_autoptr (GError) error = NULL;
+
+  g_assert_null (reader_read_bytes (&boaster, 8, G_GUINT64_CONSTANT (1) << 60, &error));
+  g_assert_cmpstr (error->message, ==, "1");
+}
+
 static int
 compare_best_first (const void *a, const void *b)
 {
@@ -129,6 +145,8 @@ main (int argc, char **argv)
   g_test_add_func ("/digest/is-sha256", test_digest_is_sha256);
   g_test_add_func ("/bytes/cursor-stops-at-the-end", test_cursor_stops_at_the_end);
   g_test_add_func ("/reader/refuses-ranges-past-the-end", test_reader_refuses_ranges_past_the_end);
+  g_test_add_func ("/reader/allocates-nothing-for-a-size-that-is-only-claimed",
+                   test_reader_allocates_nothing_for_a_size_that_is_only_claimed);
   g_test_add_func ("/top-k/equals-a-sort", test_top_k_equals_a_sort);
   g_test_add_func ("/sort/by-bits-keeps-the-order-of-equals", test_sort_by_bits_keeps_the_order_of_equals);
   g_test_add_func ("/parallel/reports-the-lowest-failure", test_parallel_reports_the_lowest_failure);
