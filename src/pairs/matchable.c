@@ -16,6 +16,8 @@
 #define BAND_STEP 4
 /* Rows that share a band. */
 #define BAND_ROWS 16
+/* Among this few, those rows lie too far apart for that, and meet every column. */
+#define MOST_UNBANDED 128
 
 static gpointer
 carve (guint8 **next, gsize size)
@@ -153,7 +155,8 @@ find_nearest_in_bands (const Family *from, const Family *to, Nearest *nearest, g
       while (from->n_below[key + 1] <= row + n_rows / 2)
         key++;
 
-      Band band = band_around (to, key);
+      Band band = from->count > MOST_UNBANDED ? band_around (to, key)
+                                              : (Band){ 0, divide_up (to->count, SKETCH_COLUMNS) };
       gsize first_column = (gsize) band.first * SKETCH_COLUMNS;
 
       matching_kernels ()->find_nearest (from->rows + row, from->half_norms + row, n_rows,

@@ -143,6 +143,19 @@ test_noisy_descriptors_with_no_main_direction_are_matched (void)
   for (guint i = 0; i < matches->len; i++)
     right += g_array_index (matches, Match, i).first == g_array_index (matches, Match, i).second;
   g_assert_cmpuint (right, >, count * 95 / 100);
+
+  guint32 rows[16];
+  for (guint i = 0; i < G_N_ELEMENTS (rows); i++)
+    {
+      rows[i] = i;
+      first->keypoints[i] =
+          (Keypoint){ 0.3f + 0.05f * (float) (i % 4), 0.3f + 0.0125f * (float) (i - i % 4) };
+      second->keypoints[i] = (Keypoint){ first->keypoints[i].x + 0.15f, first->keypoints[i].y + 0.05f };
+    }
+
+  g_autoptr (FeatureSet) sparse = feature_set_select (first, rows, G_N_ELEMENTS (rows));
+  g_autoptr (GArray) few = verifier_match (verifier, sparse, second);
+  g_assert_cmpuint (few->len, ==, G_N_ELEMENTS (rows));
 }
 
 static void
