@@ -1,5 +1,5 @@
 #include "base/error.h"
-#include "index/method.h"
+#include "index/sift-ivfpq-private.h"
 #include "scene/truth.h"
 #include "support/scene-sets.h"
 
@@ -73,6 +73,45 @@ test_the_best_candidates_overlap (void)
         g_assert_cmpuint (scene_sets_overlap (survey, i + 1, id_at (results, i, rank)), >=,
                           TRUTH_TRUE_STRENGTH);
     }
+}
+
+/* Under a large model several sets look for their lists together, as many as the threads leave to each. */
+static void
+test_sets_that_go_together_get_what_each_gets_alone (void)
+{
+  enum
+  {
+    MANY = 1400,
+    FEW = 7,
+  };
+  FeatureSet *repeated[MANY];
+  guint32 ids[MANY];
+
+  for (guint i = 0; i < MANY; i++)
+    {
+      repeated[i] = survey->sets->pdata[i % PHOTOS];
+      ids[i] = i + 1;
+    }
+
+  HeldSets many = held_sets (repeated, ids, MANY), few = held_sets (repeated, ids, FEW);
+  g_autoptr (GBytes) stored = method->train (&many.source, &two, NULL);
+  Model *large = method->model_open (stored, NULL);
+  g_assert_cmpuint (sift_ivfpq_sets_together (large), >, 1);
+
+  g_autoptr (GBytes) together = method->build_segment (large, &few.source, &(Workers){ 1 }, NULL);
+  g_autoptr (GBytes) apart = method->build_segment (large, &few.source, &(Workers){ FEW }, NULL);
+  g_assert_true (g_bytes_equal (together, apart));
+
+  g_autoptr (Reader) segment = reader_new_for_bytes (together);
+  SegmentList list = { &segment, 1, ids, FEW };
+  g_autoptr (GPtrArray) at_once = ask (large, list, few, (QueryOptions){ FEW }, 1, NULL);
+  g_autoptr (GPtrArray) one_by_one = ask (large, list, few, (QueryOptions){ FEW }, FEW, NULL);
+  for (guint i = 0; i < FEW; i++)
+    {
+      g_assert_cmpuint (((GArray *) at_once->pdata[i])->len, >, 0);
+      assert_same (at_once->pdata[i], one_by_one->pdata[i]);
+    }
+  method->model_free (large);
 }
 
 static void
@@ -219,6 +258,8 @@ main (int argc, char **argv)
   survey = scene_sets_new ((SceneOptions){ .count = PHOTOS, .seed = 3 });
   model = model_of (scene_sets_range (survey, 0, PHOTOS));
   g_test_add_func ("/sift-ivfpq/the-best-candidates-overlap", test_the_best_candidates_overlap);
+  g_test_add_func ("/sift-ivfpq/sets-that-go-together-get-what-each-gets-alone",
+                   test_sets_that_go_together_get_what_each_gets_alone);
   g_test_add_func ("/sift-ivfpq/segments-deletions-and-merges-change-no-answer",
                    test_segments_deletions_and_merges_change_no_answer);
   g_test_add_func ("/sift-ivfpq/a-changed-bit-is-an-error-or-harmless",
