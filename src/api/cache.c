@@ -221,7 +221,9 @@ list_own_files (const char *project)
   for (guint i = 0; i < G_N_ELEMENTS (leftovers); i++)
     {
       g_autofree char *folder = g_build_filename (project, leftovers[i].folder, NULL);
-      g_autoptr (GDir) listing = g_dir_open (folder, 0, NULL);
+      /* A link may lead to a folder that others write to as well. */
+      g_autoptr (GDir) listing =
+          g_file_test (folder, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open (folder, 0, NULL);
 
       for (const char *name; listing != NULL && (name = g_dir_read_name (listing)) != NULL;)
         {

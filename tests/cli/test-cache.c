@@ -118,7 +118,11 @@ test_what_is_not_ours_stays (void)
       scratch_write (scratch, name, "mine");
       size += strlen ("mine");
     }
+  g_autofree char *link = g_build_filename (folder, "slurm", NULL);
+  scratch_write (scratch, "logs/123.out", "another job's");
+  g_assert_no_errno (symlink (scratch_path (scratch, "logs"), scratch_path (scratch, link)));
   SAYS (scratch, "later version", "cache", "clear");
+  g_assert_true (scratch_exists (scratch, "logs/123.out"));
   g_assert_cmpuint (measure_folder (scratch, CACHE), ==, size);
   SAYS (scratch, "(3 extracted)", "pairs", "photos");
 }
