@@ -29,6 +29,7 @@ typedef struct
   guint64 n_indexed;
   guint64 index;
   guint last_set;
+  guint threads; /* of its last step */
 } VisualIndexStageTaskPrivate;
 
 typedef VisualIndexStageTaskPrivate Private;
@@ -186,6 +187,7 @@ prepare_project (TaskGraphTask *task, TaskGraphStep *step)
     self->effective =
         visual_index_options_copy (self->export_options != NULL ? self->export_options : self->own);
   apply_own_options (self, stage);
+  self->threads = task_graph_step_get_threads (step);
   if (self->project == NULL)
     {
       self->is_fresh_spent = self->has_begun;
@@ -282,7 +284,8 @@ estimate (TaskGraphTask *task)
     return task_graph_estimate_new (1, 1, 8 * MIB, 2 * MIB, 1, ORB_LSH_BATCH);
   return task_graph_estimate_new (
       stage == VISUAL_INDEX_STAGE_IMPORT ? 1 : 0, 1,
-      self->project != NULL ? visual_index_project_estimate_memory (self->project, stage) : MEMORY_AT_FIRST,
+      self->project != NULL ? visual_index_project_estimate_memory (self->project, stage, self->threads)
+                            : MEMORY_AT_FIRST,
       0, 1, 1);
 }
 

@@ -24,18 +24,21 @@
 #define PER_SEARCHED (10 * KB)
 /* For each of a photo's k: its leads, checks and pairs. */
 #define PER_NEIGHBOUR 140
+/* In a large report, where they count. */
+#define PER_THUMBNAIL (2 * KB)
 
 /**
  * visual_index_project_estimate_memory:
  * @self: a project
  * @stage: a stage
+ * @threads: how many threads it will have, or 0 for what the options say
  *
- * Tells how much memory @stage will take at most. It counts the photos once they have been imported.
+ * Tells about how much memory @stage will take. It counts the photos once they have been imported.
  *
  * Returns: the number of bytes
  */
 guint64
-visual_index_project_estimate_memory (VisualIndexProject *self, VisualIndexStage stage)
+visual_index_project_estimate_memory (VisualIndexProject *self, VisualIndexStage stage, guint threads)
 {
   g_return_val_if_fail (VISUAL_INDEX_IS_PROJECT (self), 0);
 
@@ -48,7 +51,8 @@ visual_index_project_estimate_memory (VisualIndexProject *self, VisualIndexStage
   switch (stage)
     {
     case VISUAL_INDEX_STAGE_EXTRACT:
-      return held + MIN (options_count_threads (self->options), n_photos) * PER_THREAD;
+      return held
+             + MIN (threads > 0 ? threads : options_count_threads (self->options), n_photos) * PER_THREAD;
     case VISUAL_INDEX_STAGE_UPDATE:
       return held
              + MAX (MIN (n_photos, MOST_INDEXED) * PER_INDEXED,
@@ -57,7 +61,8 @@ visual_index_project_estimate_memory (VisualIndexProject *self, VisualIndexStage
       return held + planned
              + MIN (MIN (n_photos, MOST_READY) * PER_READY + n_photos * PER_SEARCHED, memory_budget ());
     case VISUAL_INDEX_STAGE_EXPORT:
-      return held + planned;
+      return held + planned
+             + (option_string (self->options, OPTION_REPORT) != NULL ? n_photos * PER_THUMBNAIL : 0);
     default:
       return held;
     }

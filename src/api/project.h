@@ -42,7 +42,7 @@ VISUAL_INDEX_API GPtrArray *visual_index_project_list_skipped (VisualIndexProjec
 VISUAL_INDEX_API char **visual_index_project_take_notes (VisualIndexProject *self);
 VISUAL_INDEX_API gboolean visual_index_project_check_export (VisualIndexProject *self, GError **error);
 VISUAL_INDEX_API guint64 visual_index_project_estimate_memory (VisualIndexProject *self,
-                                                               VisualIndexStage stage);
+                                                               VisualIndexStage stage, guint threads);
 VISUAL_INDEX_API const char *visual_index_project_get_method (VisualIndexProject *self);
 VISUAL_INDEX_API gboolean visual_index_project_get_cursor (VisualIndexProject *self, guint64 *index,
                                                            guint *last_set);

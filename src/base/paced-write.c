@@ -19,7 +19,7 @@ pace_disk (GOutputStream *out, GError **error)
   /* These only say that it is no file on a disk. Any other error is told once, so the sync would miss it. */
   if (code == 0 || code == ESPIPE || code == EINVAL || code == ENOSYS)
     return TRUE;
-  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (code), "Cannot write: %s", g_strerror (code));
+  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (code), "The disk failed: %s", g_strerror (code));
   return FALSE;
 }
 
