@@ -57,7 +57,7 @@ fill_family (Family *family, const guint16 *features, const FeatureSet *set, One
 {
   static const OneSketch origin;
   const MatchingKernels *kernels = matching_kernels ();
-  guint16 sorted[MOST_FEATURES];
+  guint16 sorted[MOST_FEATURES] = { 0 };
 
   for (guint i = 0; i < family->count; i++)
     family->n_below[sketches[features[i]][KEY_AXIS] + SKETCH_LIMIT + 1]++;
@@ -89,7 +89,7 @@ matchable_new (const Sketcher *sketcher, const FeatureSet *set, const FrameMask 
 {
   guint count = MIN (set->count, tier == TIER_LEADING ? LEADING_FEATURES : MOST_FEATURES), n_unmasked = 0;
   g_autofree OneSketch *sketches = g_new (OneSketch, count);
-  guint16 features[2][MOST_FEATURES];
+  guint16 features[2][MOST_FEATURES] = { 0 };
   Matchable shape = { MAX (set->width, LEAST_SIDE), MAX (set->height, LEAST_SIDE),
                       count > 0 && set->keypoints[0].scale > 0 };
 

@@ -183,8 +183,8 @@ def main() -> int:
 
     built("tests/bench/interface-driver")
     print(f"On {hardware()}, using {os.environ.get('VISUAL_INDEX_SIMD', 'its best instructions')}")
-    for unit, jobs, counts in ("photos", photo_jobs, options.photos), ("vectors", vector_jobs, options.vectors):
-        for count in counts:
+    for unit, jobs in ("photos", photo_jobs), ("vectors", vector_jobs):
+        for count in getattr(options, unit):
             with scratch() as folder:
                 print_table(f"{count:,} {unit}", jobs(count, folder), folder, options.only)
     if options.kept:

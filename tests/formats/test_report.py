@@ -1,7 +1,6 @@
 """The report, in a real Chromium."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -9,6 +8,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from selenium import webdriver
 from support.browser import start_browser
 
 HOSTILE = "<!--<script>'\"&amp;<img src=x onerror=document.title=1>.jpg"

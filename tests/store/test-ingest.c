@@ -183,7 +183,7 @@ test_pause_keeps_finished_photos (void)
   g_assert_cmpint (count_rows (store, "SELECT count(feature_set) FROM photos"), ==, 40);
 }
 
-static int writes_until_failure;
+static _Atomic int writes_until_failure;
 
 static gboolean
 fail_one_write (FileOps *ops, GOutputStream *file, gconstpointer data, gsize size, GError **error)

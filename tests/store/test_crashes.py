@@ -106,7 +106,7 @@ class Crashes(unittest.TestCase):
         command = ["visual-index", "pairs", "images", "--project", "project"]
         fault = ["strace", "-f", "-o", "trace", "-e", "trace=sync_file_range"]
         fault += ["-e", "inject=sync_file_range:error=EIO"]
-        failed = subprocess.run(fault + command, cwd=self.folder, env=self.env, capture_output=True, text=True)
+        failed = subprocess.run(fault + command, cwd=self.folder, env=self.env, capture_output=True)
         self.assertEqual(failed.returncode, 1)
-        self.assertIn("Input/output error", failed.stderr)
+        self.assertIn(b"Input/output error", failed.stderr)
         self.assertEqual(list(self.folder.glob("project/assets/packs/*/*")), [])

@@ -1,7 +1,6 @@
 """A headless Chromium that stays off the network."""
 
 import os
-import shutil
 
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
@@ -12,6 +11,5 @@ FLAGS = ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-bac
 
 def start_browser() -> webdriver.Chrome:
     options = webdriver.ChromeOptions()
-    for flag in FLAGS + (["no-sandbox"] if os.geteuid() == 0 else []):
-        options.add_argument("--" + flag)
-    return webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+    options.arguments.extend("--" + flag for flag in FLAGS + (["no-sandbox"] if os.geteuid() == 0 else []))
+    return webdriver.Chrome(service=Service("chromedriver"), options=options)

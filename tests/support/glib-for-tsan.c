@@ -52,6 +52,22 @@ g_cond_wait_until (GCond *cond, GMutex *mutex, gint64 end_time)
   return was_signalled;
 }
 
+EXPORT void
+g_async_queue_push (GAsyncQueue *queue, gpointer item)
+{
+  __tsan_release (queue);
+  REAL (g_async_queue_push) (queue, item);
+}
+
+EXPORT gpointer
+g_async_queue_try_pop (GAsyncQueue *queue)
+{
+  gpointer item = REAL (g_async_queue_try_pop) (queue);
+
+  __tsan_acquire (queue);
+  return item;
+}
+
 EXPORT
 gboolean (g_once_init_enter) (volatile void *location)
 {
