@@ -1,6 +1,7 @@
 #include "store/photos.h"
 
 #include "base/bytes.h"
+#include "base/fail.h"
 #include "base/ids.h"
 
 #include <stdlib.h>
@@ -124,12 +125,27 @@ photo_table_load (Store *store, GError **error)
   return reading != NULL ? photo_table_read (store, error) : NULL;
 }
 
+/* Everything after this takes a set's id for 32 bits, and 0 for none. */
+static gboolean
+check_set_ids (Store *store, GError **error)
+{
+  gint64 is_wrong;
+
+  return catalog_get_int (
+             store->catalog,
+             "SELECT (SELECT min(id) FROM feature_sets) < 1 OR (SELECT max(id) FROM feature_sets) > ?1"
+             " OR EXISTS (SELECT 1 FROM photos WHERE feature_set NOT BETWEEN 1 AND ?1)",
+             SQL_VALUES (SQL_INT (G_MAXINT32)), &is_wrong, error)
+         && (!is_wrong
+             || FAIL (error, CORRUPT, "The project's catalog gives a feature set an impossible id"));
+}
+
 PhotoTable *
 photo_table_read (Store *store, GError **error)
 {
   g_autoptr (PhotoTable) table = photo_table_new ();
 
-  if (!load_features (table, store, error))
+  if (!load_features (table, store, error) || !check_set_ids (store, error))
     return NULL;
 
   Rows rows =

@@ -328,6 +328,30 @@ test_pack_that_cannot_shrink_is_left (void)
 }
 
 static void
+test_impossible_set_ids_are_damage (void)
+{
+  static const char *const changes[] = {
+    "UPDATE photos SET feature_set = 0 WHERE feature_set = 1",
+    "UPDATE photos SET feature_set = 1 << 32 WHERE feature_set = 1",
+    "UPDATE feature_sets SET id = -1 WHERE id = 2",
+    "UPDATE feature_sets SET id = (1 << 32) + 1 WHERE id = 2",
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (changes); i++)
+    {
+      g_autoptr (Scratch) scratch = scratch_new ();
+      g_autoptr (Store) store = open_test_store (scratch->folder);
+      g_autoptr (GError) error = NULL;
+
+      ingest_range (store, 0, 2);
+      g_assert_true (catalog_run_script (store->catalog, "PRAGMA foreign_keys = OFF", NULL)
+                     && catalog_run_script (store->catalog, changes[i], NULL));
+      g_assert_null (photo_table_load (store, &error));
+      g_assert_error (error, VISUAL_INDEX_ERROR, VISUAL_INDEX_ERROR_CORRUPT);
+    }
+}
+
+static void
 test_damaged_set_is_not_loaded (void)
 {
   g_autoptr (Scratch) scratch = scratch_new ();
@@ -371,6 +395,7 @@ main (int argc, char **argv)
                    test_dropped_features_free_space_and_keep_their_ids);
   g_test_add_func ("/ingest/finished-steps-are-in-the-store", test_finished_steps_are_in_the_store);
   g_test_add_func ("/ingest/pack-that-cannot-shrink-is-left", test_pack_that_cannot_shrink_is_left);
+  g_test_add_func ("/ingest/impossible-set-ids-are-damage", test_impossible_set_ids_are_damage);
   g_test_add_func ("/ingest/damaged-set-is-not-loaded", test_damaged_set_is_not_loaded);
   return g_test_run ();
 }
