@@ -1,7 +1,5 @@
 #include "index/index-state.h"
 
-#include "base/fail.h"
-
 #define CURRENT_FACT "index"
 
 static void
@@ -36,7 +34,6 @@ index_state_unref (IndexState *state)
 static gboolean
 load_segments (IndexState *state, Store *store, GError **error)
 {
-  gboolean is_countable = TRUE;
   Rows rows = catalog_query (store->catalog,
                              "SELECT s.generation, s.members, " ASSET_COLUMNS
                              " FROM segments s LEFT JOIN assets a ON a.id = s.asset"
@@ -49,11 +46,8 @@ load_segments (IndexState *state, Store *store, GError **error)
                           id_array_take_bytes (rows_bytes (&rows, 1)) };
 
       g_array_append_val (state->segments, segment);
-      is_countable &= segment.generation < G_MAXINT64 / 2;
     }
-  return rows_finish (&rows, error)
-         && (is_countable
-             || FAIL (error, CORRUPT, "The project's catalog gives a segment an impossible generation"));
+  return rows_finish (&rows, error);
 }
 
 gboolean

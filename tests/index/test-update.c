@@ -1,4 +1,3 @@
-#include "base/error.h"
 #include "base/random.h"
 #include "index/compaction.h"
 #include "index/orb-lsh.h"
@@ -354,23 +353,6 @@ test_small_updates_spare_large_segments (void)
   g_assert_cmpuint (choose ((const guint[]){ 50, 50, 50, 50, 50, 0 }, TRUE), ==, 5);
 }
 
-static void
-test_a_generation_with_no_successor_is_damage (void)
-{
-  g_autoptr (Scratch) scratch = scratch_new ();
-  g_autoptr (Writer) writer = writer_new (scratch, FALSE);
-  g_autoptr (GError) error = NULL;
-
-  start (writer, 0, 4);
-  while (update_step (writer->update, &workers, &(Progress){ 0 }, NULL) == STEP_MORE)
-    continue;
-  g_assert_true (catalog_run (writer->store->catalog, "UPDATE segments SET generation = ?",
-                              SQL_VALUES (SQL_INT (G_MAXINT64)), NULL));
-  start (writer, 0, 5);
-  g_assert_cmpint (update_step (writer->update, &workers, &(Progress){ 0 }, &error), ==, STEP_FAILED);
-  g_assert_error (error, VISUAL_INDEX_ERROR, VISUAL_INDEX_ERROR_CORRUPT);
-}
-
 int
 main (int argc, char **argv)
 {
@@ -386,8 +368,6 @@ main (int argc, char **argv)
   g_test_add_func ("/update/ends-with-few-large-segments-where-each-costs",
                    test_an_update_ends_with_few_large_segments_where_each_costs);
   g_test_add_func ("/update/damaged-revision-does-not-stall", test_a_revision_can_only_be_a_number);
-  g_test_add_func ("/update/a-generation-with-no-successor-is-damage",
-                   test_a_generation_with_no_successor_is_damage);
   g_test_add_func ("/update/lost-race-changes-nothing", test_lost_race_changes_nothing);
   g_test_add_func ("/update/small-updates-spare-large-segments", test_small_updates_spare_large_segments);
   return g_test_run ();
