@@ -41,9 +41,7 @@ memory_limit (const char *root)
 guint64
 memory_available (const char *root)
 {
-  guint64 limit = memory_limit (root), unused = read_meminfo (root, "MemAvailable:");
-
-  return MIN (limit, unused);
+  return read_meminfo (root, "MemAvailable:");
 }
 
 gsize

@@ -10,7 +10,7 @@ guint64 resource_limit (int resource);
 
 /* The least of the machine's memory, the cgroup's limit and the resource limits, in bytes. */
 guint64 memory_limit (const char *root);
-/* What the machine has free now, and no more than the limit. */
+/* What the machine has free now, which may be more than the limit. */
 guint64 memory_available (const char *root);
 
 /* What a stage may spend on going faster. It follows the limit, and never changes a result. */

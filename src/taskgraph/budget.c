@@ -23,11 +23,12 @@ least (guint64 a, guint64 b)
 Capacity
 capacity_measure (const char *root)
 {
+  guint64 limit = memory_limit (root);
   Capacity capacity = {
     .threads = (guint) least (parallel_usable_cores (), MAX_THREADS),
     /* A quarter is left for the host itself and for estimates that are too low. */
-    .memory = memory_available (root) / 4 * 3,
-    .ceiling = memory_limit (root),
+    .memory = least (limit, memory_available (root)) / 4 * 3,
+    .ceiling = limit,
   };
 
   /* Under a throttle a second stream only takes from the first. */
