@@ -18,9 +18,7 @@
 /* A photo's samples for training, up to their limit. */
 #define PER_SAMPLED (10 * KB)
 #define MOST_FOR_SAMPLES (150 * MB)
-/* Within the budget: the sets that are ready for checks, and a photo's tallies in the groups of queries. */
-#define PER_READY (400 * KB)
-#define MOST_READY 512
+/* A photo's tallies in the groups of queries. They share the budget with the sets that are ready. */
 #define PER_SEARCHED (10 * KB)
 /* For each of a photo's k: its leads, checks and pairs. */
 #define PER_NEIGHBOUR 140
@@ -59,7 +57,7 @@ visual_index_project_estimate_memory (VisualIndexProject *self, VisualIndexStage
                     MIN (n_photos * PER_SAMPLED, MOST_FOR_SAMPLES));
     case VISUAL_INDEX_STAGE_PAIRS:
       return held + planned
-             + MIN (MIN (n_photos, MOST_READY) * PER_READY + n_photos * PER_SEARCHED, memory_budget ());
+             + MIN (MIN (n_photos, MOST_READY) * READY_SIZE + n_photos * PER_SEARCHED, memory_budget ());
     case VISUAL_INDEX_STAGE_EXPORT:
       return held + planned
              + (option_string (self->options, OPTION_REPORT) != NULL ? n_photos * PER_THUMBNAIL : 0);

@@ -8,10 +8,7 @@
 
 #define MAGIC "VIXVERIF"
 #define FORMAT_VERSION 1
-/* More ready sets save loading them again where photos far apart in the order overlap. */
-#define MOST_READY 512
 #define LEAST_READY 16
-#define READY_SIZE 400000
 
 typedef struct
 {

@@ -7,6 +7,10 @@
 
 /* Part of the key under which checks are stored: raise it with any change to their outcome. */
 #define VERIFY_VERSION 2
+/* More ready sets save loading them again where photos far apart in the order overlap. */
+#define MOST_READY 512
+/* About the bytes of one. */
+#define READY_SIZE 400000
 
 /* The outcome for two feature sets, a <= b. It depends only on them and on the verifier's stored form. */
 typedef struct
