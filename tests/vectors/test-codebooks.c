@@ -42,9 +42,35 @@ stored_form (const Codebooks *codebooks)
   return g_byte_array_free_to_bytes (out);
 }
 
+/* Two levels round the query to bytes about the mean, and what that loses meets the list's offset from its
+ * group. The shift does not shrink with the distance, so it can be several percent of a near list's. */
+static double
+rounding_shift (const Coarse *coarse, const float *query, guint32 list)
+{
+  if (coarse->first_list == NULL)
+    return 0;
+
+  const float *mean = coarse->top->mean;
+  const float *group = vectors_row (coarse->top->vectors, coarse->group_of_list[list]);
+  g_autofree float *centroid = g_new (float, coarse->dim);
+  g_autofree Rounded *rounded = rounded_new (1, coarse->dim);
+  double shift = 0;
+
+  coarse_get_centroid (coarse, list, centroid);
+  panel_kernels ()->round (query, mean, coarse->dim, PANEL_QUERY_LIMIT, rounded);
+  for (guint j = 0; j < coarse->dim; j++)
+    {
+      double lost = query[j] - mean[j] - (double) rounded->step * rounded->bytes[j];
+
+      g_assert_cmpfloat (fabs (lost), <=, 0.501 * rounded->step);
+      shift += 2 * lost * (centroid[j] - group[j]);
+    }
+  return shift;
+}
+
 /* The share of the results that are as near as a full scan's at the same rank. */
 static double
-share_truly_nearest (const Coarse *coarse, Vectors queries, guint wanted, double distance_tolerance)
+share_truly_nearest (const Coarse *coarse, Vectors queries, guint wanted, double rank_tolerance)
 {
   g_autofree guint32 *lists = g_new (guint32, queries.count * wanted);
   g_autofree float *distances = g_new (float, queries.count *wanted);
@@ -63,12 +89,12 @@ share_truly_nearest (const Coarse *coarse, Vectors queries, guint wanted, double
       for (guint rank = 0; rank < wanted; rank++)
         {
           double found = truth[lists[q * wanted + rank]];
+          double shift = rounding_shift (coarse, vectors_row (queries, q), lists[q * wanted + rank]);
           guint nearer = 0;
 
-          g_assert_cmpfloat_with_epsilon (distances[q * wanted + rank], found,
-                                          distance_tolerance * (found + 1));
+          g_assert_cmpfloat_with_epsilon (distances[q * wanted + rank], found + shift, 1e-5 * (found + 1));
           for (guint list = 0; list < coarse->n_lists; list++)
-            nearer += truth[list] < found * (1 - distance_tolerance);
+            nearer += truth[list] < found * (1 - rank_tolerance);
           right += nearer <= rank;
         }
     }
@@ -102,9 +128,9 @@ test_two_levels_miss_few_lists (void)
 
   g_free (round_to_bytes (queries));
   g_assert_cmpuint (coarse->n_lists, ==, 2000);
-  g_assert_cmpfloat (share_truly_nearest (coarse, queries, 1, 0.05), >, 0.95);
-  g_assert_cmpfloat (share_truly_nearest (coarse, queries, 6, 0.05), >, 0.95);
-  g_assert_cmpfloat (share_truly_nearest (coarse, vectors_slice (queries, 0, 2), 2000, 0.05), >, 0.99);
+  g_assert_cmpfloat (share_truly_nearest (coarse, queries, 1, 0.03), >, 0.95);
+  g_assert_cmpfloat (share_truly_nearest (coarse, queries, 6, 0.03), >, 0.95);
+  g_assert_cmpfloat (share_truly_nearest (coarse, vectors_slice (queries, 0, 2), 2000, 0.03), >, 0.99);
 }
 
 static void
