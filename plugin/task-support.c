@@ -7,6 +7,8 @@ install_options (gpointer task_class, GPtrArray *specs)
     {
       if (visual_index_options_spec_is_path (specs->pdata[i]))
         task_graph_option_mark_as_paths (specs->pdata[i]);
+      if (visual_index_options_spec_is_program (specs->pdata[i]))
+        task_graph_option_mark_as_program (specs->pdata[i]);
       g_object_class_install_property (task_class, i + 1, specs->pdata[i]);
     }
 }

@@ -94,7 +94,8 @@ option_spec_new (OptionId id)
           FLAGS | PATH_FLAG);
     case OPTION_COLMAP:
       return g_param_spec_string ("colmap", "COLMAP program",
-                                  "The COLMAP to run; by default the one on the PATH", NULL, FLAGS);
+                                  "The COLMAP to run; by default the one on the PATH", NULL,
+                                  FLAGS | PROGRAM_FLAG);
     case OPTION_COLMAP_OPTIONS:
       return g_param_spec_boxed ("colmap-options", "COLMAP options",
                                  "Further arguments for colmap matches_importer", G_TYPE_STRV, FLAGS);
@@ -143,6 +144,19 @@ visual_index_options_spec_is_path (GParamSpec *spec)
 {
   g_return_val_if_fail (G_IS_PARAM_SPEC (spec), FALSE);
   return (spec->flags & PATH_FLAG) != 0;
+}
+
+/**
+ * visual_index_options_spec_is_program:
+ * @spec: an option
+ *
+ * Returns: whether the option holds a program's path, or its name on the `PATH`
+ */
+gboolean
+visual_index_options_spec_is_program (GParamSpec *spec)
+{
+  g_return_val_if_fail (G_IS_PARAM_SPEC (spec), FALSE);
+  return (spec->flags & PROGRAM_FLAG) != 0;
 }
 
 /**

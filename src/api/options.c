@@ -29,18 +29,7 @@ get_option (GObject *object, guint id, GValue *value, GParamSpec *spec)
 static void
 set_option (GObject *object, guint id, const GValue *value, GParamSpec *spec)
 {
-  GValue *kept = &VISUAL_INDEX_OPTIONS (object)->values[id];
-  const char *program = id == OPTION_COLMAP ? g_value_get_string (value) : NULL;
-
-  /* A bare name is looked up on the PATH. Any other must still hold when a job is resumed elsewhere. */
-  if (program != NULL && strchr (program, '/') != NULL && !g_path_is_absolute (program))
-    {
-      g_autofree char *here = g_get_current_dir ();
-
-      g_value_take_string (kept, g_build_filename (here, program, NULL));
-    }
-  else
-    g_value_copy (value, kept);
+  g_value_copy (value, &VISUAL_INDEX_OPTIONS (object)->values[id]);
 }
 
 static void

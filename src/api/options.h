@@ -18,6 +18,7 @@ VISUAL_INDEX_API char *visual_index_options_dup_project_folder (VisualIndexOptio
 
 VISUAL_INDEX_API GPtrArray *visual_index_options_create_specs (VisualIndexStage stage);
 VISUAL_INDEX_API gboolean visual_index_options_spec_is_path (GParamSpec *spec);
+VISUAL_INDEX_API gboolean visual_index_options_spec_is_program (GParamSpec *spec);
 VISUAL_INDEX_API char **visual_index_options_list_choices (GParamSpec *spec);
 
 G_END_DECLS

@@ -1,5 +1,6 @@
 #include "taskgraph/option-values.h"
 
+#include "taskgraph/options.h"
 #include "taskgraph/refuse.h"
 
 #include <math.h>
@@ -93,9 +94,9 @@ read_number (GParamSpec *option, GVariant *variant, GValue *value)
 }
 
 static char *
-resolve_path (const char *path, const char *base)
+resolve_path (GParamSpec *option, const char *path, const char *base)
 {
-  if (base == NULL || *path == '\0' || g_path_is_absolute (path))
+  if (base == NULL || !option_text_is_relative_path (option, path))
     return g_strdup (path);
   if (g_str_has_prefix (path, "~/"))
     return g_build_filename (g_get_home_dir (), path + 2, NULL);
@@ -104,21 +105,21 @@ resolve_path (const char *path, const char *base)
 
 /* Byte strings carry the file names that are not UTF-8. */
 static char *
-read_text (GVariant *variant, const char *base)
+read_text (GParamSpec *option, GVariant *variant, const char *base)
 {
   if (g_variant_is_of_type (variant, G_VARIANT_TYPE_STRING))
-    return resolve_path (g_variant_get_string (variant, NULL), base);
+    return resolve_path (option, g_variant_get_string (variant, NULL), base);
   if (g_variant_is_of_type (variant, G_VARIANT_TYPE_BYTESTRING))
-    return resolve_path (g_variant_get_bytestring (variant), base);
+    return resolve_path (option, g_variant_get_bytestring (variant), base);
   return NULL;
 }
 
 /* One text stands for a list of one. */
 static char **
-read_texts (GVariant *variant, const char *base)
+read_texts (GParamSpec *option, GVariant *variant, const char *base)
 {
   g_autoptr (GStrvBuilder) texts = g_strv_builder_new ();
-  g_autofree char *only = read_text (variant, base);
+  g_autofree char *only = read_text (option, variant, base);
 
   if (only != NULL)
     g_strv_builder_add (texts, only);
@@ -130,7 +131,7 @@ read_texts (GVariant *variant, const char *base)
       g_autoptr (GVariant) child = g_variant_get_child_value (variant, i);
       g_autoptr (GVariant) inner =
           g_variant_is_of_type (child, G_VARIANT_TYPE_VARIANT) ? g_variant_get_variant (child) : NULL;
-      g_autofree char *text = read_text (inner != NULL ? inner : child, base);
+      g_autofree char *text = read_text (option, inner != NULL ? inner : child, base);
 
       if (text == NULL)
         return NULL;
@@ -153,7 +154,7 @@ read_choice (GParamSpec *option, const char *nick, GValue *value)
 static gboolean
 read_flags (GParamSpec *option, GVariant *variant, GValue *value)
 {
-  g_auto (GStrv) nicks = read_texts (variant, NULL);
+  g_auto (GStrv) nicks = read_texts (option, variant, NULL);
 
   for (char **nick = nicks; nick != NULL && *nick != NULL; nick++)
     {
@@ -170,7 +171,7 @@ static gboolean
 read_value (GParamSpec *option, GVariant *variant, const char *base, GValue *value)
 {
   GType type = option->value_type;
-  g_autofree char *text = read_text (variant, base);
+  g_autofree char *text = read_text (option, variant, base);
 
   if (is_number_type (type))
     return read_number (option, variant, value);
@@ -181,7 +182,7 @@ read_value (GParamSpec *option, GVariant *variant, const char *base, GValue *val
 
   if (type == G_TYPE_STRV)
     {
-      g_value_take_boxed (value, read_texts (variant, base));
+      g_value_take_boxed (value, read_texts (option, variant, base));
       return g_value_get_boxed (value) != NULL;
     }
   if (type == G_TYPE_BOOLEAN && g_variant_is_of_type (variant, G_VARIANT_TYPE_BOOLEAN))
@@ -239,7 +240,7 @@ option_value_from_variant (GParamSpec *option, GVariant *variant, const char *ba
 {
   option = original_of (option);
   g_value_init (value, option->value_type);
-  if (read_value (option, variant, task_graph_option_holds_paths (option) ? base : NULL, value))
+  if (read_value (option, variant, base, value))
     return TRUE;
 
   g_autofree char *expected = describe_values (option);
@@ -247,9 +248,9 @@ option_value_from_variant (GParamSpec *option, GVariant *variant, const char *ba
 }
 
 static GVariant *
-write_text (const char *text, gboolean is_path)
+write_text (GParamSpec *option, const char *text)
 {
-  if (!is_path || *text == '\0' || g_path_is_absolute (text))
+  if (!option_text_is_relative_path (option, text))
     return g_variant_new_bytestring (text);
 
   /* Only a pipeline file has "~/" for the home; the task takes it for a folder's name. */
@@ -259,13 +260,13 @@ write_text (const char *text, gboolean is_path)
 }
 
 static GVariant *
-write_texts (char **texts, gboolean are_paths)
+write_texts (GParamSpec *option, char **texts)
 {
   GVariantBuilder builder;
 
   g_variant_builder_init (&builder, G_VARIANT_TYPE_BYTESTRING_ARRAY);
   for (; *texts != NULL; texts++)
-    g_variant_builder_add_value (&builder, write_text (*texts, are_paths));
+    g_variant_builder_add_value (&builder, write_text (option, *texts));
   return g_variant_builder_end (&builder);
 }
 
@@ -308,9 +309,7 @@ option_value_to_variant (GParamSpec *option, const GValue *value)
   if (G_TYPE_IS_FLAGS (type))
     return write_flags (option, g_value_get_flags (value));
   if (type == G_TYPE_STRV)
-    return g_value_get_boxed (value) != NULL
-               ? write_texts (g_value_get_boxed (value), task_graph_option_holds_paths (option))
-               : NULL;
+    return g_value_get_boxed (value) != NULL ? write_texts (option, g_value_get_boxed (value)) : NULL;
 
   const char *text = NULL;
   if (G_TYPE_IS_ENUM (type))
@@ -319,5 +318,5 @@ option_value_to_variant (GParamSpec *option, const GValue *value)
     text = g_value_get_string (value);
   else if (g_value_get_object (value) != NULL)
     text = g_file_peek_path (g_value_get_object (value));
-  return text != NULL ? write_text (text, task_graph_option_holds_paths (option)) : NULL;
+  return text != NULL ? write_text (option, text) : NULL;
 }

@@ -17,3 +17,6 @@ GVariant *options_of_task (TaskGraphTask *task);
 
 /* Finds an option by its name, spelled with '-' or '_'. */
 GParamSpec *options_find (const GPtrArray *options, const char *name);
+
+/* Whether `text`, as a value of `option`, depends on the current folder. */
+gboolean option_text_is_relative_path (GParamSpec *option, const char *text);

@@ -17,6 +17,7 @@ TASK_GRAPH_API gboolean task_graph_register_kind (GType type, const char *kind, 
                                                   GError **error);
 
 TASK_GRAPH_API void task_graph_option_mark_as_paths (GParamSpec *option);
+TASK_GRAPH_API void task_graph_option_mark_as_program (GParamSpec *option);
 TASK_GRAPH_API gboolean task_graph_option_holds_paths (GParamSpec *option);
 
 #define TASK_GRAPH_TYPE_REGISTRY (task_graph_registry_get_type ())

@@ -293,22 +293,6 @@ test_changed_mask_is_noticed (void)
   g_assert_cmpuint (visual_index_result_get_n_extracted (result), ==, 1);
 }
 
-static void
-test_a_programs_path_does_not_depend_on_the_folder (void)
-{
-  g_autoptr (VisualIndexOptions) options =
-      g_object_new (VISUAL_INDEX_TYPE_OPTIONS, "colmap", "bin/colmap", NULL);
-  g_autofree char *expected = g_canonicalize_filename ("bin/colmap", NULL);
-  g_autofree char *path = NULL;
-  g_autofree char *name = NULL;
-
-  g_object_get (options, "colmap", &path, NULL);
-  g_assert_cmpstr (path, ==, expected);
-  g_object_set (options, "colmap", "colmap4", NULL);
-  g_object_get (options, "colmap", &name, NULL);
-  g_assert_cmpstr (name, ==, "colmap4");
-}
-
 int
 main (int argc, char **argv)
 {
@@ -334,8 +318,6 @@ main (int argc, char **argv)
                    test_compaction_frees_space_and_changes_no_result);
   g_test_add_func ("/project/scope-follows-the-inputs", test_scope_follows_the_inputs);
   g_test_add_func ("/project/changed-mask-is-noticed", test_changed_mask_is_noticed);
-  g_test_add_func ("/options/a-programs-path-does-not-depend-on-the-folder",
-                   test_a_programs_path_does_not_depend_on_the_folder);
 
   int status = g_test_run ();
   scratch_free (originals);

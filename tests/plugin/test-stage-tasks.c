@@ -72,11 +72,42 @@ test_update_is_visual_index_task (void)
   g_assert_cmpstr (g_type_name (type), ==, "VisualIndexTask");
 }
 
+static void
+assert_runs_program (TaskGraphGraph *graph, const char *id, const char *expected)
+{
+  g_autofree char *program = NULL;
+
+  g_object_get (task_graph_node_get_task (task_graph_graph_lookup (graph, id)), "colmap", &program, NULL);
+  g_assert_cmpstr (program, ==, expected);
+}
+
+static void
+test_a_pipelines_program_starts_at_its_folder (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+  g_autoptr (GFile) file = g_file_new_for_path (scratch_path (scratch, "job.json"));
+  g_autofree char *at_home = g_build_filename (g_get_home_dir (), "colmap", NULL);
+
+  scratch_write (
+      scratch, "job.json",
+      "{\"tasks\": ["
+      "{\"id\": \"near\", \"kind\": \"visual_index.export\", \"options\": {\"colmap\": \"bin/colmap\"}},"
+      "{\"id\": \"home\", \"kind\": \"visual_index.export\", \"options\": {\"colmap\": \"~/colmap\"}},"
+      "{\"id\": \"bare\", \"kind\": \"visual_index.export\", \"options\": {\"colmap\": \"colmap4\"}}]}");
+
+  g_autoptr (TaskGraphGraph) graph = task_graph_graph_new_from_file (file, NULL, NULL);
+  assert_runs_program (graph, "near", scratch_path (scratch, "bin/colmap"));
+  assert_runs_program (graph, "home", at_home);
+  assert_runs_program (graph, "bare", "colmap4");
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/stage-tasks/branches-inherit-the-project", test_branches_inherit_the_project);
   g_test_add_func ("/stage-tasks/update-is-visual-index-task", test_update_is_visual_index_task);
+  g_test_add_func ("/stage-tasks/a-pipelines-program-starts-at-its-folder",
+                   test_a_pipelines_program_starts_at_its_folder);
   return g_test_run ();
 }

@@ -53,7 +53,9 @@ plain_task_class_init (PlainTaskClass *klass)
   specs[count++] = g_param_spec_flags ("flags", NULL, NULL, TASK_GRAPH_TYPE_KIND_FLAGS, 0, flags);
   specs[count++] = g_param_spec_object ("file", NULL, NULL, G_TYPE_FILE, flags);
   specs[count++] = g_param_spec_object ("no-option", NULL, NULL, G_TYPE_OBJECT, flags);
+  specs[count++] = g_param_spec_string ("program", NULL, NULL, NULL, flags);
   task_graph_option_mark_as_paths (specs[1]);
+  task_graph_option_mark_as_program (specs[12]);
 
   G_OBJECT_CLASS (klass)->get_property = get_property;
   G_OBJECT_CLASS (klass)->set_property = set_property;
@@ -81,7 +83,7 @@ test_every_type_comes_back_from_a_journal (void)
       "{'paths': <[b'/caf\\351', b'~/b']>, 'switch': <false>, 'small': <-5>, 'low': <int64 "
       "-9223372036854775807>,"
       " 'high': <uint64 18446744073709551615>, 'share': <0.1>, 'plain_text': <'a/b'>, 'choice': <'paused'>,"
-      " 'flags': <['incremental', 'main-context']>, 'file': <'/c'>}",
+      " 'flags': <['incremental', 'main-context']>, 'file': <'/c'>, 'program': <'bin/d'>}",
       NULL);
   g_autoptr (TaskGraphJournal) journal = task_graph_journal_new (scratch->folder);
   g_autoptr (TaskGraphScheduler) scheduler =
@@ -95,6 +97,7 @@ test_every_type_comes_back_from_a_journal (void)
   TaskGraphNode *node = task_graph_graph_lookup (task_graph_job_get_graph (jobs->pdata[0]), "a");
   const GValue *values = PLAIN_TASK (task_graph_node_get_task (node))->values;
   g_autofree char *relative = g_canonicalize_filename ("~/b", NULL);
+  g_autofree char *program = g_canonicalize_filename ("bin/d", NULL);
 
   g_assert_cmpstrv (g_value_get_boxed (&values[1]), ((const char *[]){ "/caf\351", relative, NULL }));
   g_assert_false (g_value_get_boolean (&values[2]));
@@ -106,6 +109,7 @@ test_every_type_comes_back_from_a_journal (void)
   g_assert_cmpint (g_value_get_enum (&values[8]), ==, TASK_GRAPH_STATE_PAUSED);
   g_assert_cmpuint (g_value_get_flags (&values[9]), ==, 3);
   g_assert_cmpstr (g_file_peek_path (g_value_get_object (&values[10])), ==, "/c");
+  g_assert_cmpstr (g_value_get_string (&values[12]), ==, program);
 }
 
 static void
