@@ -103,14 +103,13 @@ count_code_samples (gsize available, const CodebookOptions *options)
   return MIN (available, wanted);
 }
 
-Codebooks *
-codebooks_train_codes (Coarse *coarse, Vectors samples, const CodebookOptions *options,
-                       const Workers *workers, GError **error)
+/* It takes `coarse`, and may overwrite the samples. */
+static Codebooks *
+train_on_samples (Coarse *coarse, float *values, gsize count, const CodebookOptions *options,
+                  const Workers *workers, GError **error)
 {
   g_autoptr (Codebooks) self = codebooks_new_take (coarse, NULL, options->residual);
-  gsize count = count_code_samples (samples.count, options);
-  g_autofree float *values = vectors_sample (samples, count, options->seed + 1);
-  Vectors points = { values, count, samples.dim };
+  Vectors points = { values, count, coarse->dim };
 
   if (self->residual)
     {
@@ -126,6 +125,16 @@ codebooks_train_codes (Coarse *coarse, Vectors samples, const CodebookOptions *o
 }
 
 Codebooks *
+codebooks_train_codes (Coarse *coarse, Vectors samples, const CodebookOptions *options,
+                       const Workers *workers, GError **error)
+{
+  gsize count = count_code_samples (samples.count, options);
+  g_autofree float *values = vectors_sample (samples, count, options->seed + 1);
+
+  return train_on_samples (coarse, values, count, options, workers, error);
+}
+
+Codebooks *
 codebooks_train (ByteVectors samples, const CodebookOptions *options, const Workers *workers, GError **error)
 {
   Coarse *coarse = coarse_train (samples, options->n_lists, options->two_level, options->iterations,
@@ -136,7 +145,7 @@ codebooks_train (ByteVectors samples, const CodebookOptions *options, const Work
 
   gsize count = count_code_samples (samples.count, options);
   g_autofree float *values = byte_vectors_sample (samples, count, options->seed + 1);
-  return codebooks_train_codes (coarse, (Vectors){ values, count, samples.dim }, options, workers, error);
+  return train_on_samples (coarse, values, count, options, workers, error);
 }
 
 void
