@@ -1,38 +1,6 @@
 /* Takes a project through its stages, by one step or to the end. project-stages.c has what a step does. */
 #include "api/project-private.h"
-#include "api/stored-project.h"
 #include "base/fail.h"
-
-/* From the end, since photos are mostly read in their order. */
-static gboolean
-has_unread_photo (const PhotoTable *table)
-{
-  for (guint i = table->photos->len; i-- > 0;)
-    if (photo_table_at (table, i)->set == 0 && photo_table_at (table, i)->skip_reason == NULL)
-      return TRUE;
-  return FALSE;
-}
-
-/* With inputs it keeps the catalog's mark true. Without, it has nothing to read, and can only warn. */
-static StepResult
-step_extraction (VisualIndexProject *self, const Workers *workers, Progress *progress, GError **error)
-{
-  gboolean has_unread;
-
-  if (option_strings (self->options, OPTION_INPUTS)[0] == NULL)
-    {
-      if (!unread_mark_get (self->store, &has_unread, error))
-        return STEP_FAILED;
-      if (has_unread)
-        g_ptr_array_add (self->notes, g_strdup (UNREAD_WARNING));
-      return STEP_DONE;
-    }
-  if (has_unread_photo (self->photos) && !unread_mark_set (self->store, TRUE, error))
-    return STEP_FAILED;
-
-  StepResult result = project_step_next_stage (self, workers, progress, error);
-  return result != STEP_DONE || unread_mark_set (self->store, FALSE, error) ? result : STEP_FAILED;
-}
 
 StepResult
 project_step_towards (VisualIndexProject *self, VisualIndexStage stage, guint threads,
@@ -48,9 +16,7 @@ project_step_towards (VisualIndexProject *self, VisualIndexStage stage, guint th
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return STEP_FAILED;
 
-  StepResult result = self->next_stage == VISUAL_INDEX_STAGE_EXTRACT
-                          ? step_extraction (self, &workers, &progress, error)
-                          : project_step_next_stage (self, &workers, &progress, error);
+  StepResult result = project_step_next_stage (self, &workers, &progress, error);
   if (result == STEP_FAILED)
     {
       project_add_advice (self, error);

@@ -58,19 +58,37 @@ step_import (VisualIndexProject *self, const Workers *workers, Progress *progres
   return STEP_DONE;
 }
 
+static gboolean
+warn_of_unread_photos (VisualIndexProject *self, GError **error)
+{
+  gboolean has_unread;
+
+  if (!unread_mark_get (self->store, &has_unread, error))
+    return FALSE;
+  if (has_unread)
+    g_ptr_array_add (self->notes, g_strdup (UNREAD_WARNING));
+  return TRUE;
+}
+
+/* With inputs it keeps the catalog's mark of unread photos true. Without, it has nothing to read. */
 static StepResult
 step_extract (VisualIndexProject *self, const Workers *workers, Progress *progress, GError **error)
 {
   if (self->ingest == NULL)
-    return STEP_DONE;
+    return warn_of_unread_photos (self, error) ? STEP_DONE : STEP_FAILED;
+  if (ingest_has_unread (self->ingest) && !unread_mark_set (self->store, TRUE, error))
+    return STEP_FAILED;
 
   ingest_watch (self->ingest, (Watcher){ project_set_progress, self });
 
   StepResult result = ingest_step (self->ingest, workers, progress, error);
   self->n_extracted = ingest_count_extracted (self->ingest);
-  if (result == STEP_DONE)
-    g_clear_pointer (&self->ingest, ingest_free);
-  return result;
+  if (result != STEP_DONE)
+    return result;
+  if (!unread_mark_set (self->store, FALSE, error))
+    return STEP_FAILED;
+  g_clear_pointer (&self->ingest, ingest_free);
+  return STEP_DONE;
 }
 
 static const Method *

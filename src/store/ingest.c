@@ -47,6 +47,12 @@ ingest_get_photos (const Ingest *ingest)
   return ingest->plan.table;
 }
 
+gboolean
+ingest_has_unread (const Ingest *ingest)
+{
+  return ingest->stored.n_items < ingest->plan.n_changed;
+}
+
 guint
 ingest_count_extracted (const Ingest *ingest)
 {
@@ -73,7 +79,7 @@ extract_next (Ingest *ingest, guint count, const Workers *workers, GError **erro
   Handover *handover = ingest->store->handover;
 
   /* Retries are not for shards, or a photo that stays unreadable would be ordered by every merge. */
-  return (handover == NULL || ingest->stored.n_items >= plan->n_changed
+  return (handover == NULL || !ingest_has_unread (ingest)
           || ordered_extraction_take (handover, ingest->extraction, items, count,
                                       plan->n_changed - ingest->stored.n_items, error))
          && extraction_run (ingest->extraction, items, count, workers, error);
@@ -84,7 +90,7 @@ ingest_step (Ingest *ingest, const Workers *workers, Progress *progress, GError 
 {
   const IngestPlan *plan = &ingest->plan;
   /* Retries never share a batch with other photos, or a resumed run would cut its batches elsewhere. */
-  guint last = ingest->stored.n_items < plan->n_changed ? plan->n_changed : plan->items->len;
+  guint last = ingest_has_unread (ingest) ? plan->n_changed : plan->items->len;
   guint count =
       MIN (last - ingest->stored.n_items, INGEST_BATCH * MAX (1, workers->threads / THREADS_PER_BATCH));
 

@@ -27,5 +27,7 @@ StepResult ingest_step (Ingest *ingest, const Workers *workers, Progress *progre
 
 /* All the photos. Until the last step, some have neither a feature set nor a reason to be skipped. */
 PhotoTable *ingest_get_photos (const Ingest *ingest);
+/* Whether a new or changed photo is still to be read. */
+gboolean ingest_has_unread (const Ingest *ingest);
 /* How many feature sets it has added to the store. */
 guint ingest_count_extracted (const Ingest *ingest);
