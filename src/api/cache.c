@@ -4,14 +4,13 @@
 #include "api/options-private.h"
 #include "api/sources.h"
 #include "base/fail.h"
+#include "base/project-names.h"
 #include "base/system-error.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
 
 #define NAME_PATTERN "^[A-Za-z0-9_-]{1,40}-[0-9a-f]{16}$"
-/* A run on a cluster holds a lock of its own here, also while no job has the project open. */
-#define CLUSTER_FOLDER "slurm"
 
 /* What runs that were killed or failed leave in a project, besides the store's files. */
 static const struct
@@ -19,8 +18,8 @@ static const struct
   const char *folder;
   const char *pattern;
 } leftovers[] = {
-  { "colmap", "^batch\\.(txt|db(-wal|-shm|-journal)?)$" },
-  { CLUSTER_FOLDER, "^([0-9_]+\\.(log|out)|job\\.sh|lock)$" },
+  { MATCHER_FOLDER, MATCHER_FILES_PATTERN },
+  { CLUSTER_FOLDER, CLUSTER_FILES_PATTERN },
 };
 
 G_DEFINE_BOXED_TYPE (VisualIndexCacheEntry, visual_index_cache_entry, visual_index_cache_entry_copy,

@@ -2,11 +2,11 @@
 
 #include "api/options-private.h"
 #include "api/result-private.h"
+#include "base/project-names.h"
 #include "formats/colmap-matcher.h"
 #include "formats/colmap-program.h"
 
 #define STEP_MICROSECONDS 50000
-#define SCRATCH_FOLDER "colmap"
 
 struct MatchExport
 {
@@ -75,7 +75,7 @@ static ColmapMatcher *
 start_matcher (MatchExport *export, GError **error)
 {
   PairList list = result_list_pairs (export->result, pair_list_formats[0]);
-  g_autofree char *scratch = g_build_filename (export->result->project_folder, SCRATCH_FOLDER, NULL);
+  g_autofree char *scratch = g_build_filename (export->result->project_folder, MATCHER_FOLDER, NULL);
   g_auto (GStrv) command = colmap_importer_command (program_of (export->options),
                                                     option_strings (export->options, OPTION_COLMAP_OPTIONS),
                                                     export->threads, export->stop, error);

@@ -1,5 +1,6 @@
 #include "cli/slurm.h"
 
+#include "base/project-names.h"
 #include "base/system-error.h"
 
 #include <errno.h>
@@ -8,9 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-#define SCRIPT_NAME "job.sh"
-#define LOCK_NAME "lock"
 
 /* All that varies comes as arguments, so no path or name is ever read by a shell. */
 static const char script[] =
@@ -33,7 +31,7 @@ struct Slurm
 static gboolean
 lock_folder (Slurm *slurm, GError **error)
 {
-  g_autofree char *path = g_build_filename (slurm->folder, LOCK_NAME, NULL);
+  g_autofree char *path = g_build_filename (slurm->folder, PROJECT_LOCK_NAME, NULL);
 
   if (g_mkdir_with_parents (slurm->folder, 0777) != 0)
     return fail_with_errno (error, "create", slurm->folder);
@@ -54,7 +52,7 @@ slurm_open (const char *project, GError **error)
   g_autoptr (Slurm) slurm = g_new (Slurm, 1);
   g_autofree char *sbatch = g_find_program_in_path ("sbatch");
 
-  *slurm = (Slurm){ g_build_filename (project, "slurm", NULL), .lock = -1 };
+  *slurm = (Slurm){ g_build_filename (project, CLUSTER_FOLDER, NULL), .lock = -1 };
   if (sbatch == NULL)
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
@@ -74,7 +72,7 @@ slurm_open (const char *project, GError **error)
   g_string_replace (pattern, "%", "%%", 0);
   slurm->pattern = g_string_free (pattern, FALSE);
 
-  g_autofree char *script_path = g_build_filename (slurm->folder, SCRIPT_NAME, NULL);
+  g_autofree char *script_path = g_build_filename (slurm->folder, CLUSTER_SCRIPT, NULL);
   if (!lock_folder (slurm, error) || !g_file_set_contents (script_path, script, -1, error))
     return NULL;
 
@@ -155,14 +153,16 @@ slurm_submit (Slurm *slurm, const SlurmRequest *request, GError **error)
   add_printf (builder, "--job-name=%s", slurm->name);
   if (request->n_shards > 0)
     add_printf (builder, "--array=0-%u", request->n_shards - 1);
-  add_printf (builder, "--output=%s/%s", slurm->pattern, request->n_shards > 0 ? "%A_%a.log" : "%j.out");
-  add_printf (builder, "--error=%s/%s", slurm->pattern, request->n_shards > 0 ? "%A_%a.log" : "%j.log");
+  add_printf (builder, "--output=%s/%s", slurm->pattern,
+              request->n_shards > 0 ? "%A_%a" CLUSTER_LOG_SUFFIX : "%j" CLUSTER_OUTPUT_SUFFIX);
+  add_printf (builder, "--error=%s/%s", slurm->pattern,
+              request->n_shards > 0 ? "%A_%a" CLUSTER_LOG_SUFFIX : "%j" CLUSTER_LOG_SUFFIX);
   if (request->after != 0)
     {
       add_printf (builder, "--dependency=afterok:%" G_GUINT64_FORMAT, request->after);
       g_strv_builder_add (builder, "--kill-on-invalid-dep=yes");
     }
-  add_printf (builder, "%s/" SCRIPT_NAME, slurm->folder);
+  add_printf (builder, "%s/" CLUSTER_SCRIPT, slurm->folder);
   g_strv_builder_add_many (builder, here, slurm->program, NULL);
   g_strv_builder_addv (builder, (const char **) request->arguments);
 
@@ -246,14 +246,15 @@ char *
 slurm_log_path (const Slurm *slurm, const SlurmTask *task)
 {
   if (task->shard < 0)
-    return g_strdup_printf ("%s/%" G_GUINT64_FORMAT ".log", slurm->folder, task->job);
-  return g_strdup_printf ("%s/%" G_GUINT64_FORMAT "_%d.log", slurm->folder, task->job, task->shard);
+    return g_strdup_printf ("%s/%" G_GUINT64_FORMAT CLUSTER_LOG_SUFFIX, slurm->folder, task->job);
+  return g_strdup_printf ("%s/%" G_GUINT64_FORMAT "_%d" CLUSTER_LOG_SUFFIX, slurm->folder, task->job,
+                          task->shard);
 }
 
 char *
 slurm_output_path (const Slurm *slurm, guint64 job)
 {
-  return g_strdup_printf ("%s/%" G_GUINT64_FORMAT ".out", slurm->folder, job);
+  return g_strdup_printf ("%s/%" G_GUINT64_FORMAT CLUSTER_OUTPUT_SUFFIX, slurm->folder, job);
 }
 
 void
@@ -262,7 +263,7 @@ slurm_remove_logs (Slurm *slurm)
   g_autoptr (GDir) entries = g_dir_open (slurm->folder, 0, NULL);
 
   for (const char *name; entries != NULL && (name = g_dir_read_name (entries)) != NULL;)
-    if (g_regex_match_simple ("^([0-9_]+\\.(log|out)|" SCRIPT_NAME "|" LOCK_NAME ")$", name, 0, 0))
+    if (g_regex_match_simple ("^([0-9_]+\\.(log|out)|" CLUSTER_SCRIPT "|" PROJECT_LOCK_NAME ")$", name, 0, 0))
       {
         g_autofree char *path = g_build_filename (slurm->folder, name, NULL);
 

@@ -1,6 +1,7 @@
 #include "formats/colmap-matcher.h"
 
 #include "base/fail.h"
+#include "base/project-names.h"
 #include "base/system-error.h"
 #include "formats/colmap-database.h"
 #include "formats/colmap-program.h"
@@ -129,8 +130,8 @@ colmap_matcher_new (const char *database, const PairList *list, const char *cons
   *matcher = (ColmapMatcher){
     .database = g_canonicalize_filename (database, NULL),
     .command = g_strdupv ((GStrv) command),
-    .scratch = g_build_filename (scratch, "batch.db", NULL),
-    .list = g_build_filename (scratch, "batch.txt", NULL),
+    .scratch = g_build_filename (scratch, MATCHER_DATABASE, NULL),
+    .list = g_build_filename (scratch, MATCHER_LIST, NULL),
     .lock = -1,
     .pair_ids = g_array_new (FALSE, FALSE, sizeof (gint64)),
     .batch_size = FIRST_BATCH,

@@ -1,9 +1,9 @@
 /* How the users of a project folder, in any processes, know of each other. Locks end with their process. */
 #pragma once
 
-#include <glib.h>
+#include "base/project-names.h"
 
-#define PROJECT_LOCK_NAME "lock"
+#include <glib.h>
 
 /* Each is one byte of the lock file, which users share, and which someone who is alone can own. */
 typedef enum

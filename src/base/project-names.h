@@ -1,0 +1,19 @@
+/* The files in a project's folder that more than one part of the program names. Clearing the cache removes
+ * only what matches a pattern here. */
+#pragma once
+
+#define PROJECT_LOCK_NAME "lock"
+
+/* Where COLMAP matches a batch of pairs. */
+#define MATCHER_FOLDER "colmap"
+#define MATCHER_LIST "batch.txt"
+#define MATCHER_DATABASE "batch.db"
+#define MATCHER_FILES_PATTERN "^batch\\.(txt|db(-wal|-shm|-journal)?)$"
+
+/* A run on a cluster holds a lock of its own here, also while no job has the project open. A job's log and
+ * output are named by its number. */
+#define CLUSTER_FOLDER "slurm"
+#define CLUSTER_SCRIPT "job.sh"
+#define CLUSTER_LOG_SUFFIX ".log"
+#define CLUSTER_OUTPUT_SUFFIX ".out"
+#define CLUSTER_FILES_PATTERN "^([0-9_]+\\.(log|out)|job\\.sh|lock)$"
