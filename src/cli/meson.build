@@ -1,5 +1,6 @@
 # The program itself is made in the top folder, so that it is build/visual-index.
-cli_sources = files(
+slurm_output_source = files('slurm-output.c')
+cli_sources = slurm_output_source + files(
   'cache.c',
   'command-flags.c',
   'command.c',

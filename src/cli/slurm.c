@@ -171,9 +171,7 @@ slurm_submit (Slurm *slurm, const SlurmRequest *request, GError **error)
   if (out == NULL)
     return 0;
 
-  /* A site's wrapper may say more before the id. */
-  const char *last_line = strrchr (g_strstrip (out), '\n');
-  guint64 job = g_ascii_strtoull (last_line != NULL ? last_line + 1 : out, NULL, 10);
+  guint64 job = slurm_parse_job (out);
   if (job == 0)
     g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_FAILED,
                          "sbatch did not name the job that it submitted");
@@ -206,40 +204,11 @@ GArray *
 slurm_list (Slurm *slurm, GError **error)
 {
   static const char *const squeue[] = {
-    "squeue", "--noheader", "--all", "--array", "--states=all", "--format=%F|%K|%T|%r", NULL,
+    "squeue", "--noheader", "--all", "--array", "--states=all", SLURM_QUEUE_FORMAT, NULL,
   };
   g_autofree char *out = call_on_jobs (slurm, squeue, error);
 
-  if (out == NULL)
-    return NULL;
-
-  GArray *tasks = g_array_new (FALSE, FALSE, sizeof (SlurmTask));
-  g_auto (GStrv) lines = g_strsplit (out, "\n", -1);
-  for (char **line = lines; *line != NULL; line++)
-    {
-      g_auto (GStrv) fields = g_strsplit (*line, "|", 4);
-
-      if (g_strv_length (fields) < 4)
-        continue;
-
-      SlurmTask task = { g_ascii_strtoull (fields[0], NULL, 10),
-                         g_ascii_isdigit (*fields[1]) ? (int) g_ascii_strtoll (fields[1], NULL, 10) : -1 };
-      g_strlcpy (task.state, fields[2], sizeof task.state);
-      g_strlcpy (task.reason, g_str_equal (fields[3], "None") ? "just queued" : fields[3],
-                 sizeof task.reason);
-      g_array_append_val (tasks, task);
-    }
-  return tasks;
-}
-
-gboolean
-slurm_task_has_ended (const SlurmTask *task)
-{
-  static const char *const ends[] = { "BOOT_FAIL", "CANCELLED",     "COMPLETED", "DEADLINE", "FAILED",
-                                      "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "REVOKED",  "TIMEOUT",
-                                      NULL };
-
-  return g_strv_contains (ends, task->state);
+  return out != NULL ? slurm_parse_queue (out) : NULL;
 }
 
 char *
@@ -263,7 +232,7 @@ slurm_remove_logs (Slurm *slurm)
   g_autoptr (GDir) entries = g_dir_open (slurm->folder, 0, NULL);
 
   for (const char *name; entries != NULL && (name = g_dir_read_name (entries)) != NULL;)
-    if (g_regex_match_simple ("^([0-9_]+\\.(log|out)|" CLUSTER_SCRIPT "|" PROJECT_LOCK_NAME ")$", name, 0, 0))
+    if (g_regex_match_simple (CLUSTER_FILES_PATTERN, name, 0, 0))
       {
         g_autofree char *path = g_build_filename (slurm->folder, name, NULL);
 

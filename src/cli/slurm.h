@@ -1,6 +1,8 @@
 /* One project's jobs on Slurm, through sbatch, squeue and scancel. */
 #pragma once
 
+#include "cli/slurm-output.h"
+
 #include <gio/gio.h>
 
 typedef struct Slurm Slurm;
@@ -22,18 +24,8 @@ typedef struct
 guint64 slurm_submit (Slurm *slurm, const SlurmRequest *request, GError **error);
 gboolean slurm_cancel_all (Slurm *slurm, GError **error);
 
-/* A job, or one shard of an array. */
-typedef struct
-{
-  guint64 job;
-  int shard; /* -1 outside an array */
-  char state[32];
-  char reason[64]; /* for which it waits */
-} SlurmTask;
-
 /* Of SlurmTask, with those that ended in the last minutes. */
 GArray *slurm_list (Slurm *slurm, GError **error);
-gboolean slurm_task_has_ended (const SlurmTask *task);
 
 /* Where a task's standard error went, and a job's standard output. */
 char *slurm_log_path (const Slurm *slurm, const SlurmTask *task);

@@ -74,10 +74,18 @@ fuzz_scratch (void)
 }
 
 const char *
-fuzz_file (const char *name, GBytes *bytes)
+fuzz_path (const char *name)
 {
   /* The scratch folder's own functions would keep a string for each call. */
   g_autofree char *path = g_build_filename (fuzz_scratch ()->folder, name, NULL);
+
+  return g_intern_string (path);
+}
+
+const char *
+fuzz_file (const char *name, GBytes *bytes)
+{
+  const char *path = fuzz_path (name);
   Cursor content = cursor_over_bytes (bytes);
 
   g_autofree char *folder = g_path_get_dirname (path);
@@ -88,7 +96,7 @@ fuzz_file (const char *name, GBytes *bytes)
   g_assert_nonnull (file);
   g_assert_cmpuint (fwrite (content.next, 1, content.left, file), ==, content.left);
   g_assert_no_errno (fclose (file));
-  return g_intern_string (path);
+  return path;
 }
 
 GBytes *

@@ -40,6 +40,8 @@ gboolean fuzz_once (const FuzzTarget *target, const guint8 *data, gsize size);
 extern const Workers fuzz_workers;
 /* A folder that lasts as long as the process. */
 Scratch *fuzz_scratch (void);
+/* The path of `name` in that folder. */
+const char *fuzz_path (const char *name);
 /* Writes `bytes` to the file `name` in that folder, and returns its path. */
 const char *fuzz_file (const char *name, GBytes *bytes);
 /* Closes a GMemoryOutputStream and takes what it holds. */

@@ -160,9 +160,8 @@ seed_vector_names (GPtrArray *seeds)
 static gboolean
 parse_vector_names (GBytes *input, GError **error)
 {
-  g_autofree char *table = g_build_filename (fuzz_scratch ()->folder, "global.bvecs", NULL);
-
-  return use_input (global_vectors_open (table, fuzz_file ("names.txt", input), NULL, NULL, error));
+  return use_input (
+      global_vectors_open (fuzz_path ("global.bvecs"), fuzz_file ("names.txt", input), NULL, NULL, error));
 }
 
 FUZZ_TARGET ("vector-names", seed_vector_names, parse_vector_names, 1000);

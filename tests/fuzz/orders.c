@@ -1,6 +1,8 @@
 /* The files that merges and shards leave for each other. */
 #include "fuzz/fuzz.h"
 
+#include "api/shard-work.h"
+#include "fuzz/small-project.h"
 #include "index/candidate.h"
 #include "index/ordered-segments.h"
 #include "pairs/ordered-answers.h"
@@ -138,3 +140,55 @@ parse_result (GBytes *input, GError **error)
 }
 
 FUZZ_TARGET ("shard-result", seed_result, parse_result, 200);
+
+/* Each stands where a merge has ordered that kind of work. Extraction is left out, since a changed order
+ * could name any file of the machine. */
+static const char *const waiting_projects[ORDER_KINDS] = {
+  [ORDER_ENCODE] = "encode",
+  [ORDER_QUERY] = "query",
+  [ORDER_CHECK] = "check",
+};
+
+static void
+seed_work (GPtrArray *seeds)
+{
+  for (OrderKind kind = ORDER_ENCODE; kind < ORDER_KINDS; kind++)
+    {
+      g_autoptr (VisualIndexProject) project = fuzz_project_open (waiting_projects[kind]);
+      g_autofree char *book = g_build_filename (waiting_projects[kind], "shards/orders", NULL);
+
+      fuzz_project_add_photos (project);
+      for (OrderKind round = ORDER_ENCODE; round <= kind; round++)
+        {
+          g_autoptr (VisualIndexOrders) orders = visual_index_project_merge (project, NULL, NULL);
+
+          g_assert_cmpuint (visual_index_orders_get_count (orders), >, 0);
+          g_assert_true (round == kind || visual_index_orders_run_shard (orders, 0, 1, 1, NULL, NULL));
+        }
+      g_ptr_array_add (seeds, scratch_read_bytes (fuzz_scratch (), book));
+    }
+}
+
+/* What a shard does with a book: its terms, and the bodies of its orders. */
+static gboolean
+parse_work (GBytes *input, GError **error)
+{
+  fuzz_file ("shards/orders", input);
+
+  g_autoptr (OrderBook) book = order_book_load (fuzz_path ("shards"), error);
+  if (book == NULL || waiting_projects[book->kind] == NULL)
+    return book != NULL;
+
+  g_autoptr (ShardWork) work = shard_work_open (fuzz_path (waiting_projects[book->kind]), book, error);
+  for (guint i = 0; work != NULL && i < book->orders->len; i++)
+    {
+      g_autoptr (GBytes) result =
+          shard_work_fulfil (work, order_book_at (book, i)->body, &fuzz_workers, error);
+
+      if (result == NULL)
+        return FALSE;
+    }
+  return work != NULL;
+}
+
+FUZZ_TARGET ("shard-work", seed_work, parse_work, 200);

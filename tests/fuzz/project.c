@@ -1,12 +1,14 @@
-/* A project's catalog, which also says where feature sets lie in their packs, and its stored candidates and
- * checks. */
+/* A project's catalog, which also says where feature sets lie in their packs, its record of its sources, and
+ * its stored candidates and checks. */
 #include "fuzz/fuzz.h"
 
-#include "api/visual-index.h"
+#include "api/sources.h"
+#include "base/fail.h"
+#include "fuzz/small-project.h"
 #include "store/batches.h"
 
-#define N_PHOTOS 4
-#define CATALOG "project/catalog.db"
+#define PROJECT "project"
+#define CATALOG PROJECT "/catalog.db"
 
 /* The sound project's files, as GBytes by name. */
 static GHashTable *sound_files;
@@ -32,52 +34,17 @@ restore_file (gpointer name, gpointer bytes, gpointer unused)
   fuzz_file (name, bytes);
 }
 
-static const char *
-project_folder (void)
-{
-  g_autofree char *folder = g_build_filename (fuzz_scratch ()->folder, "project", NULL);
-
-  return g_intern_string (folder);
-}
-
-static VisualIndexProject *
-project_new (void)
-{
-  g_autoptr (VisualIndexOptions) options =
-      g_object_new (VISUAL_INDEX_TYPE_OPTIONS, "project", project_folder (), "threads", 1, NULL);
-
-  return visual_index_project_new (options);
-}
-
-static void
-add_photo (VisualIndexProject *project, guint number)
-{
-  g_autoptr (FeatureSet) set = fuzz_byte_set (number);
-  g_autoptr (GBytes) rows = g_bytes_new (set->descriptors, (gsize) set->count * set->dimension);
-  GByteArray *places = g_byte_array_new ();
-
-  for (guint i = 0; i < set->count; i++)
-    put_bytes (places, (float[]){ 100 * set->keypoints[i].x, 100 * set->keypoints[i].y }, 2 * sizeof (float));
-
-  g_autoptr (GBytes) keypoints = g_byte_array_free_to_bytes (places);
-  g_autoptr (VisualIndexFeatures) features = visual_index_features_new (
-      "fuzz", VISUAL_INDEX_DESCRIPTORS_BYTES, set->dimension, rows, keypoints, 100, 100, NULL);
-  g_assert_true (
-      visual_index_project_add_features (project, (char[]){ 'a' + number, 0 }, number % 2, features, NULL));
-}
-
 static void
 start_from_sound_project (void)
 {
   if (sound_files == NULL)
     {
-      g_autoptr (VisualIndexProject) project = project_new ();
+      g_autoptr (VisualIndexProject) project = fuzz_project_open (PROJECT);
 
-      for (guint number = 0; number < N_PHOTOS; number++)
-        add_photo (project, number);
+      fuzz_project_add_photos (project);
       g_assert_true (visual_index_project_run (project, VISUAL_INDEX_STAGE_PAIRS, NULL, NULL));
       sound_files = g_hash_table_new (g_str_hash, g_str_equal);
-      keep_files ("project");
+      keep_files (PROJECT);
     }
   g_hash_table_foreach (sound_files, restore_file, NULL);
 }
@@ -85,7 +52,7 @@ start_from_sound_project (void)
 static gboolean
 find_pairs (GError **error)
 {
-  g_autoptr (VisualIndexProject) project = project_new ();
+  g_autoptr (VisualIndexProject) project = fuzz_project_open (PROJECT);
   g_autoptr (VisualIndexResult) result = visual_index_project_find_pairs (project, NULL, error);
   g_autoptr (GBytes) text = result != NULL ? visual_index_result_to_bytes (result, "json", error) : NULL;
 
@@ -105,13 +72,13 @@ parse_catalog (GBytes *input, GError **error)
   start_from_sound_project ();
   fuzz_database_fill (input);
 
-  g_autoptr (VisualIndexSearcher) searcher = visual_index_searcher_open (project_folder (), NULL, NULL);
+  g_autoptr (VisualIndexSearcher) searcher = visual_index_searcher_open (fuzz_path (PROJECT), NULL, NULL);
   g_autoptr (VisualIndexResult) found =
       searcher != NULL ? visual_index_searcher_query_stored (searcher, "a", FALSE, NULL, NULL, NULL) : NULL;
 
   g_clear_object (&searcher);
 
-  g_autoptr (VisualIndexProject) project = project_new ();
+  g_autoptr (VisualIndexProject) project = fuzz_project_open (PROJECT);
   g_autoptr (VisualIndexStatus) status = visual_index_project_get_status (project, NULL);
   gboolean is_usable = find_pairs (error) && visual_index_project_compact (project, NULL, error);
   visual_index_project_check (project, NULL, NULL);
@@ -119,6 +86,31 @@ parse_catalog (GBytes *input, GError **error)
 }
 
 FUZZ_TARGET ("catalog", seed_catalog, parse_catalog, 60);
+
+static void
+seed_sources (GPtrArray *seeds)
+{
+  /* The last eight zeros are the checksum. */
+  static const char record[] = "input\0/a\0input\0/b\0method\0orb-lsh\0masks\0/m\0max-bucket-postings\0"
+                               "300\0scope\0between\0fresh\0true\0inputs\0/c\0\0\0\0\0\0\0\0";
+
+  g_ptr_array_add (seeds, g_bytes_new_static (record, sizeof record));
+}
+
+/* Each entry is an option as text, so this tries the parser of the command line's values too. */
+static gboolean
+parse_sources (GBytes *input, GError **error)
+{
+  fuzz_file (SOURCES_FILE, input);
+
+  g_autoptr (VisualIndexOptions) options = sources_load_spare (fuzz_scratch ()->folder);
+  if (options == NULL)
+    return FAIL (error, CORRUPT, "The record was passed over");
+  g_assert_true (visual_index_options_validate (options, NULL));
+  return TRUE;
+}
+
+FUZZ_TARGET ("sources", seed_sources, parse_sources, 2000);
 
 static const char *series_pattern;
 
@@ -128,7 +120,7 @@ open_series (void)
 {
   start_from_sound_project ();
 
-  Store *store = store_open (project_folder (), STORE_EXISTING, file_ops_default (), NULL);
+  Store *store = store_open (fuzz_path (PROJECT), STORE_EXISTING, file_ops_default (), NULL);
   g_auto (Rows) rows =
       catalog_query (store->catalog, "SELECT index_id, series FROM batches WHERE series LIKE ?",
                      SQL_VALUES (SQL_TEXT (series_pattern)));

@@ -10,7 +10,7 @@
 /* A task that is never run, with an option of every type. */
 G_DECLARE_FINAL_TYPE (FuzzTask, fuzz_task, FUZZ, TASK, GObject)
 
-#define N_OPTIONS 12
+#define N_OPTIONS 13
 
 struct _FuzzTask
 {
@@ -75,9 +75,11 @@ fuzz_task_class_init (FuzzTaskClass *klass)
     g_param_spec_object ("file", NULL, NULL, G_TYPE_FILE, G_PARAM_READWRITE),
     g_param_spec_enum ("e", NULL, NULL, G_TYPE_FILE_TYPE, 0, G_PARAM_READWRITE),
     g_param_spec_flags ("flags", NULL, NULL, G_TYPE_FILE_COPY_FLAGS, 0, G_PARAM_READWRITE),
+    g_param_spec_string ("program", NULL, NULL, NULL, G_PARAM_READWRITE),
   };
 
   task_graph_option_mark_as_paths (options[9]);
+  task_graph_option_mark_as_program (options[13]);
   G_OBJECT_CLASS (klass)->set_property = set_property;
   G_OBJECT_CLASS (klass)->get_property = get_property;
   G_OBJECT_CLASS (klass)->finalize = finalize;
@@ -92,7 +94,7 @@ fuzz_task_init (FuzzTask *self)
 static const char pipeline[] = "{\"title\": \"T\", \"defaults\": {\"b\": true}, \"tasks\": [\n"
                                "{\"id\": \"one\", \"kind\": \"fuzz\", \"after\": [\"two\"], \"options\": "
                                "{\"i\": -3, \"u\": 4, \"x\": 5000000000,"
-                               " \"t\": 6, \"f\": 1e3, \"d\": 0.5}},\n"
+                               " \"t\": 6, \"f\": 1e3, \"d\": 0.5, \"program\": \"~/p\"}},\n"
                                "{\"id\": \"two\", \"kind\": \"fuzz\", \"options\": {\"s\": \"\\u00e9\", "
                                "\"paths\": [\"a\", \"/b\"], \"file\": \"c\","
                                " \"e\": \"regular\", \"flags\": [\"backup\"]}}]}";
