@@ -58,7 +58,8 @@ limit_in_mount (const char *root, const char *line, const char *controller, cons
     return NO_LIMIT;
 
   g_auto (GStrv) fields = g_strsplit (line, " ", 6);
-  if (g_strv_length (fields) < 6)
+  /* The kernel writes a backslash as \134, so a path that ends in one is not the kernel's. */
+  if (g_strv_length (fields) < 6 || g_str_has_suffix (fields[3], "\\") || g_str_has_suffix (fields[4], "\\"))
     return NO_LIMIT;
 
   g_autofree char *top = g_strcompress (fields[3]);

@@ -74,6 +74,18 @@ test_cgroup_1_limits_count_inside_a_container (void)
 }
 
 static void
+test_a_mount_with_half_an_escape_is_passed_over (void)
+{
+  g_autoptr (Scratch) root = machine_with ("0::/\n", "1 1 0:1 /\\ /a rw - cgroup2 cgroup2 rw\n"
+                                                     "2 1 0:1 / /a\\ rw - cgroup2 cgroup2 rw\n"
+                                                     "3 1 0:1 / /b\\134 rw - cgroup2 cgroup2 rw\n");
+
+  scratch_write (root, "a/memory.max", "4096\n");
+  scratch_write (root, "b\\/memory.max", "1073741824\n");
+  g_assert_cmpuint (cgroup_memory (root->folder), ==, GIB);
+}
+
+static void
 test_batches_follow_the_time_that_they_take (void)
 {
   TaskGraphEstimate estimate = { 0 };
@@ -160,6 +172,7 @@ main (int argc, char **argv)
   ADD (without_cgroups_the_machine_is_the_limit);
   ADD (cgroup_2_limits_count_from_every_ancestor);
   ADD (cgroup_1_limits_count_inside_a_container);
+  ADD (a_mount_with_half_an_escape_is_passed_over);
   ADD (batches_follow_the_time_that_they_take);
   ADD (threads_are_shared_and_none_is_left_idle);
   ADD (random_claims_stay_within_the_budget_and_never_all_wait);
