@@ -78,12 +78,18 @@ load_migrations (void)
     }
 }
 
-const char *
-catalog_get_vfs (const char *base)
+static guint
+newest_version (void)
 {
   g_auto (GStrv) migrations = load_migrations ();
 
-  return catalog_vfs_over (base, g_strv_length (migrations));
+  return g_strv_length (migrations);
+}
+
+const char *
+catalog_get_vfs (const char *base)
+{
+  return catalog_vfs_over (base, newest_version ());
 }
 
 static void
@@ -140,7 +146,18 @@ catalog_open_foreign (const char *path, const char *kind, GError **error)
 Catalog *
 catalog_open_to_read (const char *path, GError **error)
 {
-  return connect_to (path, NULL, SQLITE_OPEN_READONLY, catalog_get_vfs (NULL), NULL, error);
+  g_autoptr (Catalog) catalog =
+      connect_to (path, NULL, SQLITE_OPEN_READONLY, catalog_get_vfs (NULL), NULL, error);
+  guint newest = newest_version ();
+  gint64 version;
+
+  if (catalog == NULL || !read_version (catalog, newest, &version, error))
+    return NULL;
+  if (version < newest)
+    return FAIL_NULL (error, INCOMPATIBLE,
+                      "%s is from an earlier version of Visual Index. Run `visual-index merge` again",
+                      catalog->shown_path);
+  return g_steal_pointer (&catalog);
 }
 
 Catalog *
