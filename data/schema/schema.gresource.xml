@@ -3,5 +3,6 @@
   <gresource prefix="/visual-index/schema">
     <!-- File N takes a catalog from version N - 1 to version N. -->
     <file>1.sql</file>
+    <file>2.sql</file>
   </gresource>
 </gresources>

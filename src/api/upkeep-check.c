@@ -245,7 +245,7 @@ mend_some (Inspection *self, const Workers *workers, GError **error)
                  file->fault);
   return file->fault == NULL               ? TRUE
          : file->asset.kind == ASSET_PACK  ? mend_pack (self, file, workers, error)
-         : file->asset.kind == ASSET_BATCH ? batches_drop_damaged (store, &file->asset, error)
+         : file->asset.kind >= ASSET_BATCH ? batches_mend (store, &file->asset, error)
                                            : start_mending (self, file, error);
 }
 

@@ -11,6 +11,7 @@
 
 typedef struct
 {
+  AssetKind kind;
   Digest digest;
   int fd;
   guint users;
@@ -37,10 +38,8 @@ typedef struct
 } AssetReader;
 
 static const char *const kind_folders[ASSET_KINDS] = {
-  [ASSET_PACK] = "packs",
-  [ASSET_MODEL] = "models",
-  [ASSET_SEGMENT] = "visual-index",
-  [ASSET_BATCH] = "batches",
+  [ASSET_PACK] = "packs",    [ASSET_MODEL] = "models", [ASSET_SEGMENT] = "visual-index",
+  [ASSET_BATCH] = "batches", [ASSET_SPARE] = "spares",
 };
 
 gboolean
@@ -150,14 +149,20 @@ assets_fail_damaged (Assets *assets, const Asset *asset, const char *how, GError
   return FAIL (error, CORRUPT, "The project is damaged: %s %s", shown, how);
 }
 
+static gboolean
+holds (const OpenFile *file, const Asset *asset)
+{
+  return file->fd >= 0 && file->kind == asset->kind && digest_equal (&file->digest, &asset->digest);
+}
+
 /* The slot that holds this file, else the idle one that was used longest ago, else NULL. */
 static OpenFile *
-find_slot (Assets *assets, const Digest *digest)
+find_slot (Assets *assets, const Asset *asset)
 {
   OpenFile *idle = NULL;
 
   for (OpenFile *file = assets->files; file < assets->files + OPEN_FILES; file++)
-    if (file->fd >= 0 && digest_equal (&file->digest, digest))
+    if (holds (file, asset))
       return file;
     else if (file->users == 0 && (idle == NULL || file->last_use < idle->last_use))
       idle = file;
@@ -170,17 +175,18 @@ acquire_file (Assets *assets, const Asset *asset, GError **error)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&assets->mutex);
   OpenFile *file;
 
-  while ((file = find_slot (assets, &asset->digest)) == NULL)
+  while ((file = find_slot (assets, asset)) == NULL)
     {
       assets->n_waiting++;
       g_cond_wait (&assets->file_released, &assets->mutex);
       assets->n_waiting--;
     }
-  if (file->fd < 0 || !digest_equal (&file->digest, &asset->digest))
+  if (!holds (file, asset))
     {
       g_autofree char *path = assets_path (assets, asset);
 
       close_file (file);
+      file->kind = asset->kind;
       file->digest = asset->digest;
       file->fd = assets->ops->open (assets->ops, path, error);
       if (file->fd < 0)

@@ -39,35 +39,97 @@ remove_batch (const Series *series, const Asset *batch, GError **error)
                       error);
 }
 
-gboolean
-batches_drop_damaged (Store *store, const Asset *batch, GError **error)
+static gboolean
+drop_with_all_before (Store *store, const Asset *damaged, GError **error)
 {
   return catalog_run (store->catalog,
                       "DELETE FROM batches AS old WHERE EXISTS (SELECT 1 FROM assets a"
-                      " JOIN batches b ON b.asset = a.id WHERE a.kind = ? AND a.sha256 = ?"
+                      " JOIN batches b ON b.asset = a.id WHERE a.sha256 = ?"
                       " AND b.index_id = old.index_id AND b.series = old.series AND b.id >= old.id)",
-                      SQL_VALUES (SQL_INT (batch->kind), SQL_DIGEST (&batch->digest)), error);
+                      SQL_VALUES (SQL_DIGEST (&damaged->digest)), error);
+}
+
+/* `bytes` is set to NULL for a file that is damaged. */
+static gboolean
+read_if_sound (Store *store, const Asset *file, GBytes **bytes, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+
+  *bytes = assets_read (store->assets, file, &failure);
+  if (*bytes != NULL || error_is_damage (failure))
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return FALSE;
+}
+
+/* `bytes` is set to the file's, or to NULL if it was dropped. */
+static gboolean
+mend (Store *store, const Asset *damaged, GBytes **bytes, GError **error)
+{
+  Asset twin = { damaged->kind == ASSET_BATCH ? ASSET_SPARE : ASSET_BATCH, damaged->digest, damaged->size };
+  Asset mended;
+
+  if (!read_if_sound (store, &twin, bytes, error))
+    return FALSE;
+  if (*bytes == NULL)
+    return drop_with_all_before (store, damaged, error);
+  return assets_publish (store->assets, damaged->kind, *bytes, &mended, NULL, error)
+         && store_add_asset (store, &mended, &(gint64){ 0 }, error);
+}
+
+gboolean
+batches_mend (Store *store, const Asset *damaged, GError **error)
+{
+  g_autoptr (GBytes) bytes = NULL;
+
+  return mend (store, damaged, &bytes, error);
 }
 
 GBytes *
 series_read (const Series *series, const Asset *batch, GError **error)
 {
-  g_autoptr (GError) failure = NULL;
-  g_autoptr (GBytes) bytes = assets_read (series->store->assets, batch, &failure);
+  g_autoptr (GBytes) bytes = NULL;
 
+  if (!read_if_sound (series->store, batch, &bytes, error)
+      || (bytes == NULL && !mend (series->store, batch, &bytes, error)))
+    return NULL;
   if (bytes != NULL)
     {
       Cursor cursor = cursor_over_bytes (bytes);
 
       if (take_magic (&cursor, BATCH_MAGIC))
         return g_bytes_new_from_bytes (bytes, MAGIC_SIZE, cursor.left);
+      if (!drop_with_all_before (series->store, batch, error))
+        return NULL;
     }
-  else if (!error_is_damage (failure))
-    {
-      g_propagate_error (error, g_steal_pointer (&failure));
-      return NULL;
-    }
-  return batches_drop_damaged (series->store, batch, error) ? g_bytes_new (NULL, 0) : NULL;
+  return g_bytes_new (NULL, 0);
+}
+
+/* The files of a batch that no row names yet. Where there is none, its size is 0. */
+typedef struct
+{
+  Asset batch;
+  Asset spare;
+} Written;
+
+static gboolean
+write_batch (const Series *series, const GByteArray *content, Written *written, GCancellable *cancellable,
+             GError **error)
+{
+  g_autoptr (GBytes) bytes = g_bytes_new_static (content->data, content->len);
+  Assets *assets = series->store->assets;
+
+  return assets_publish (assets, ASSET_BATCH, bytes, &written->batch, cancellable, error)
+         && (!series->has_spares
+             || assets_publish (assets, ASSET_SPARE, bytes, &written->spare, cancellable, error));
+}
+
+/* `id` is set to that of the batch's asset. */
+static gboolean
+add_assets (Store *store, const Written *written, gint64 *id, GError **error)
+{
+  return (written->spare.size == 0 || store_add_asset (store, &written->spare, id, error))
+         && store_add_asset (store, &written->batch, id, error);
 }
 
 /* How many batches at the end of the list to join with a new one. */
@@ -83,19 +145,19 @@ count_to_join (const GArray *batches)
 
 /* The batch goes to the end of the series, even if another process has just put it there. */
 static gboolean
-commit_batch (const Series *series, const Asset *batch, const Asset *replaced, guint n_replaced,
+commit_batch (const Series *series, const Written *written, const Asset *replaced, guint n_replaced,
               GError **error)
 {
   g_autoptr (Transaction) transaction = transaction_begin (series->store->catalog, error);
   gint64 asset;
 
-  if (transaction == NULL || !remove_batch (series, batch, error))
+  if (transaction == NULL || !remove_batch (series, &written->batch, error))
     return FALSE;
   for (guint i = 0; i < n_replaced; i++)
     if (!remove_batch (series, &replaced[i], error))
       return FALSE;
   /* Nothing is added if a retraining has replaced the index meanwhile. */
-  return store_add_asset (series->store, batch, &asset, error)
+  return add_assets (series->store, written, &asset, error)
          && catalog_run (
              series->store->catalog,
              "INSERT INTO batches (index_id, series, asset) SELECT id, ?, ? FROM indexes WHERE id = ?",
@@ -103,45 +165,38 @@ commit_batch (const Series *series, const Asset *batch, const Asset *replaced, g
          && transaction_commit (transaction, error);
 }
 
-static gboolean
-write_records (AssetWriter *writer, GBytes *records, GCancellable *cancellable, GError **error)
-{
-  gsize size;
-  gconstpointer data = g_bytes_get_data (records, &size);
-
-  return size == 0
-         || g_output_stream_write_all (G_OUTPUT_STREAM (writer), data, size, NULL, cancellable, error);
-}
-
 gboolean
 series_append (const Series *series, GBytes *records, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GArray) batches = series_list (series, error);
-  g_autoptr (AssetWriter) writer = batches != NULL ? asset_writer_new (series->store->assets, error) : NULL;
-  Asset batch;
+  g_autoptr (GByteArray) out = g_byte_array_new ();
+  Written written = { 0 };
 
-  if (writer == NULL
-      || !g_output_stream_write_all (G_OUTPUT_STREAM (writer), BATCH_MAGIC, MAGIC_SIZE, NULL, cancellable,
-                                     error))
+  if (batches == NULL)
     return FALSE;
 
   guint n_joined = count_to_join (batches);
   const Asset *joined = n_joined > 0 ? &g_array_index (batches, Asset, batches->len - n_joined) : NULL;
+  put_bytes (out, BATCH_MAGIC, MAGIC_SIZE);
   for (guint i = 0; i < n_joined; i++)
     {
       g_autoptr (GBytes) earlier = series_read (series, &joined[i], error);
 
-      if (earlier == NULL || !write_records (writer, earlier, cancellable, error))
+      if (earlier == NULL)
         return FALSE;
+      /* It was dropped, and those before it with it. */
+      if (g_bytes_get_size (earlier) == 0)
+        g_byte_array_set_size (out, MAGIC_SIZE);
+      put_bytes (out, g_bytes_get_data (earlier, NULL), g_bytes_get_size (earlier));
     }
-  return write_records (writer, records, cancellable, error)
-         && asset_writer_publish (writer, ASSET_BATCH, &batch, cancellable, error)
-         && commit_batch (series, &batch, joined, n_joined, error);
+  put_bytes (out, g_bytes_get_data (records, NULL), g_bytes_get_size (records));
+  return write_batch (series, out, &written, cancellable, error)
+         && commit_batch (series, &written, joined, n_joined, error);
 }
 
-/* `kept` gets the size 0 if no record is. */
+/* `kept` has no batch if no record is kept. */
 static gboolean
-filter_batch (const Series *series, const Asset *batch, RecordFilter filter, gpointer data, Asset *kept,
+filter_batch (const Series *series, const Asset *batch, RecordFilter filter, gpointer data, Written *kept,
               GCancellable *cancellable, GError **error)
 {
   g_autoptr (GBytes) records = series_read (series, batch, error);
@@ -151,24 +206,21 @@ filter_batch (const Series *series, const Asset *batch, RecordFilter filter, gpo
     return FALSE;
   put_bytes (out, BATCH_MAGIC, MAGIC_SIZE);
   filter (records, out, data);
-  *kept = out->len == batch->size ? *batch : (Asset){ 0 };
-  if (out->len == batch->size || out->len == MAGIC_SIZE)
-    return TRUE;
-
-  g_autoptr (GBytes) bytes = g_bytes_new_static (out->data, out->len);
-  return assets_publish (series->store->assets, ASSET_BATCH, bytes, kept, cancellable, error);
+  *kept = (Written){ out->len == batch->size ? *batch : (Asset){ 0 } };
+  return out->len == batch->size || out->len == MAGIC_SIZE
+         || write_batch (series, out, kept, cancellable, error);
 }
 
 static gboolean
-replace_batch (const Series *series, const Asset *batch, const Asset *kept, GError **error)
+replace_batch (const Series *series, const Asset *batch, const Written *kept, GError **error)
 {
   gint64 old_id, new_id;
 
-  if (kept->size == 0)
+  if (kept->batch.size == 0)
     return remove_batch (series, batch, error);
-  return kept->size == batch->size
+  return kept->batch.size == batch->size
          || (store_add_asset (series->store, batch, &old_id, error)
-             && store_add_asset (series->store, kept, &new_id, error)
+             && add_assets (series->store, kept, &new_id, error)
              && catalog_run (series->store->catalog,
                              "UPDATE batches SET asset = ? WHERE index_id = ? AND series = ? AND asset = ?",
                              SQL_VALUES (SQL_INT (new_id), SQL_INT (series->index), SQL_TEXT (series->name),
@@ -186,7 +238,7 @@ series_filter (const Series *series, RecordFilter filter, gpointer data, GCancel
     return FALSE;
 
   const Asset *batches = (const Asset *) listed->data;
-  g_autofree Asset *kept = g_new (Asset, listed->len);
+  g_autofree Written *kept = g_new (Written, listed->len);
   for (guint i = listed->len; i-- > 0;)
     if (!filter_batch (series, &batches[i], filter, data, &kept[i], cancellable, error))
       return FALSE;

@@ -114,8 +114,42 @@ test_any_damaged_file_is_noticed_and_made_again (Fixture *fixture, gconstpointer
         g_assert_cmpuint (check (scratch, NULL).damaged, ==, 1);
         assert_as_before (fixture);
       }
-  /* The catalog, its spare, a pack, a model, a verifier, a segment and two batches. */
-  g_assert_cmpuint (n_damaged, ==, (guint64) 8 * DAMAGE_KINDS);
+  /* The catalog, its spare, a pack, a model, a verifier, a segment, two batches and a spare. */
+  g_assert_cmpuint (n_damaged, ==, (guint64) 9 * DAMAGE_KINDS);
+}
+
+/* An older photo was queried before the newer ones came, which no later query can repeat. */
+static void
+test_grown_project_keeps_its_ranking_through_any_damaged_asset (Fixture *fixture, gconstpointer data)
+{
+  Scratch *scratch = fixture->scratch;
+
+  for (guint end = 7; end <= 9; end += 2)
+    {
+      put_photos (scratch, "photos", 0, end);
+      g_free (fixture->ranking);
+      fixture->ranking = rank_photos (scratch, "photos");
+    }
+  g_free (fixture->answers);
+  g_free (fixture->assets);
+  fixture->answers = query_project (scratch, NULL);
+  fixture->assets = list_assets (scratch);
+  copy_folder (scratch, "project", "sound");
+
+  g_auto (GStrv) files = list_files (scratch, "project/assets");
+  for (char **file = files; *file != NULL; file++)
+    for (gboolean runs_first = FALSE; runs_first <= TRUE; runs_first++)
+      {
+        copy_folder (scratch, "sound", "project");
+        damage_file (scratch, *file, runs_first ? DAMAGE_BIT : DAMAGE_MISSING);
+        if (runs_first)
+          assert_never_wrong (fixture);
+        check (scratch, NULL);
+
+        g_autofree char *ranking = rank_photos (scratch, NULL);
+        g_assert_cmpstr (ranking, ==, fixture->ranking);
+        g_assert_cmpuint (check (scratch, NULL).damaged, ==, 0);
+      }
 }
 
 static void
@@ -307,12 +341,24 @@ hash_project (Scratch *scratch)
   return g_string_free (text, FALSE);
 }
 
+/* Without any, a shard would have no cause to open the project. */
+static void
+leave_orders (Scratch *scratch)
+{
+  put_photos (scratch, "photos", 0, 6);
+
+  g_autoptr (Run) merge = RUN (scratch, "visual-index", "merge", "photos", "--project", "project");
+  assert_run_status (merge, 0);
+}
+
 static void
 assert_every_command_refuses (Scratch *scratch, const char *cause)
 {
   static const char *const commands[][3] = {
-    { "pairs", "photos" }, { "pairs", "photos", "--fresh" }, { "query", "photos" }, { "status" }, { "check" },
-    { "compact" },
+    { "pairs", "photos" }, { "pairs", "photos", "--fresh" },
+    { "query", "photos" }, { "status" },
+    { "check" },           { "compact" },
+    { "merge", "photos" }, { "shard", "--shard=0", "--shards=1" },
   };
   g_autofree char *before = hash_project (scratch);
 
@@ -331,6 +377,7 @@ assert_every_command_refuses (Scratch *scratch, const char *cause)
 static void
 test_later_version_is_refused_untouched (Fixture *fixture, gconstpointer data)
 {
+  leave_orders (fixture->scratch);
   edit_catalog (fixture->scratch, "PRAGMA user_version = 1000");
   assert_every_command_refuses (fixture->scratch, "later version");
 }
@@ -338,6 +385,7 @@ test_later_version_is_refused_untouched (Fixture *fixture, gconstpointer data)
 static void
 test_another_programs_catalog_is_refused_untouched (Fixture *fixture, gconstpointer data)
 {
+  leave_orders (fixture->scratch);
   scratch_remove (fixture->scratch, "project/catalog.db");
   scratch_remove (fixture->scratch, "project/catalog.db-journal");
   edit_catalog (fixture->scratch, "CREATE TABLE books (title)");
@@ -358,7 +406,7 @@ test_command_does_what_a_failed_run_asks (Fixture *fixture, gconstpointer data)
   g_autoptr (Run) mended = RUN (scratch, "sh", "-c", quoted[1]);
   assert_run_status (mended, 0);
   assert_contains (mended->err, "does not match its hash");
-  assert_contains (mended->err, "6 files checked, 1 mended, 0 removed");
+  assert_contains (mended->err, "7 files checked, 1 mended, 0 removed");
   assert_as_before (fixture);
 
   scratch_remove (scratch, "photos/photo-00002.jpg");
@@ -376,6 +424,8 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   ADD ("any-damaged-file-is-noticed-and-made-again", test_any_damaged_file_is_noticed_and_made_again);
+  ADD ("grown-project-keeps-its-ranking-through-any-damaged-asset",
+       test_grown_project_keeps_its_ranking_through_any_damaged_asset);
   ADD ("all-assets-are-made-again-at-once", test_all_assets_are_made_again_at_once);
   ADD ("no-bit-of-the-catalog-changes-unnoticed", test_no_bit_of_the_catalog_changes_unnoticed);
   ADD ("nothing-is-given-up-while-the-inputs-are-away", test_nothing_is_given_up_while_the_inputs_are_away);

@@ -52,7 +52,7 @@ static void
 test_results_stay_and_space_comes_back (gconstpointer kind)
 {
   static const char *const folders[] = { "project/assets/packs", "project/assets/visual-index",
-                                         "project/assets/batches" };
+                                         "project/assets/batches", "project/assets/spares" };
   g_autoptr (Scratch) scratch = scratch_new ();
   g_autoptr (VisualIndexProject) project = project_on (scratch, NULL);
   guint64 sizes[G_N_ELEMENTS (folders)];

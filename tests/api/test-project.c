@@ -209,6 +209,7 @@ test_lost_batches_are_computed_again (void)
   g_autoptr (VisualIndexResult) first = find_pairs (scratch);
 
   scratch_remove (scratch, "project/assets/batches");
+  scratch_remove (scratch, "project/assets/spares");
 
   g_autoptr (VisualIndexResult) second = find_pairs (scratch);
   assert_same_ranking (first, second);

@@ -68,6 +68,22 @@ prepare_check (Scratch *scratch)
   damage_folder (scratch, "project/assets", DAMAGE_BIT);
 }
 
+static void
+prepare_lost_batches (Scratch *scratch)
+{
+  prepare_compaction (scratch);
+  damage_folder (scratch, "project/assets/batches", DAMAGE_BIT);
+}
+
+static void
+prepare_upgrade (Scratch *scratch)
+{
+  g_autofree char *oldest = kept_folder (1, "sift-ivfpq");
+
+  copy_tree (scratch, oldest, "project");
+  put_photos (scratch, "photos", 0, 6);
+}
+
 static VisualIndexStepResult
 step_run (VisualIndexProject *project, GError **error)
 {
@@ -344,6 +360,8 @@ main (int argc, char **argv)
     { "fresh", prepare_compaction, step_run, .is_fresh = TRUE },
     { "compaction", prepare_compaction, step_compaction },
     { "check", prepare_check, step_check },
+    { "lost-batches", prepare_lost_batches, step_check },
+    { "upgrade", prepare_upgrade, step_run },
   };
 
   g_test_init (&argc, &argv, NULL);

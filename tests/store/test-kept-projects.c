@@ -23,22 +23,6 @@ find_current_version (void)
   return count_rows (store, "PRAGMA user_version");
 }
 
-static char *
-kept_folder (guint version, guint method)
-{
-  return g_strdup_printf ("%s/tests/store/kept/%u/%s", g_getenv ("SOURCE_ROOT"), version,
-                          methods[method].name);
-}
-
-static void
-copy_tree (Scratch *scratch, const char *from, const char *to)
-{
-  g_autoptr (Run) run =
-      RUN (scratch, "sh", "-c", "rm -rf \"$1\" && mkdir -p \"$1\" && cp -R \"$0\"/. \"$1\"", from, to);
-
-  assert_run_status (run, 0);
-}
-
 static void
 grow (Scratch *scratch, guint method, guint first, guint end)
 {
@@ -58,7 +42,7 @@ keep_project (guint method)
 {
   g_autoptr (Scratch) scratch = scratch_new ();
   g_autoptr (VisualIndexProject) project = project_on (scratch, NULL);
-  g_autofree char *folder = kept_folder (find_current_version (), method);
+  g_autofree char *folder = kept_folder (find_current_version (), methods[method].name);
 
   grow (scratch, method, 0, 3);
   grow (scratch, method, 3, 4);
@@ -83,7 +67,7 @@ assert_opens (guint version, guint method)
 {
   g_autoptr (Scratch) scratch = scratch_new ();
   g_autoptr (VisualIndexProject) project = project_on (scratch, NULL);
-  g_autofree char *folder = kept_folder (version, method);
+  g_autofree char *folder = kept_folder (version, methods[method].name);
   g_autoptr (GError) error = NULL;
 
   copy_tree (scratch, folder, "project");

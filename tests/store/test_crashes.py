@@ -84,8 +84,8 @@ class Crashes(unittest.TestCase):
         output = ["-o", self.folder / "work/pairs.txt"]
         (self.folder / "work").mkdir()
         calls = self.trace("pairs", "images", *output)
-        # Two packs, a model, a verifier, a segment, two batches and the output.
-        self.assertEqual(self.assert_safe_against_power_cuts(calls), (8, 0))
+        # Two packs, a model, a verifier, a segment, two batches, a spare and the output.
+        self.assertEqual(self.assert_safe_against_power_cuts(calls), (9, 0))
 
         # The same trace fails if it lacks the sync of any asset, or of its folder.
         for position, (name, paths) in enumerate(calls):

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 PHOTOS_PER_STEP = 64
-# Training writes a model and a verifier. Each other step writes one file at most.
+# Training writes a model and a verifier, and a query a batch and its spare. Other steps write one at most.
 FILES_PER_STEP = 2
 
 IN_OPEN = 0x20

@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "scene/scene.h"
 #include "support/faults.h"
+#include "support/run.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -191,6 +192,21 @@ measure_folder (Scratch *scratch, const char *folder)
       size += g_bytes_get_size (bytes);
     }
   return size;
+}
+
+void
+copy_tree (Scratch *scratch, const char *from, const char *to)
+{
+  g_autoptr (Run) run =
+      RUN (scratch, "sh", "-c", "rm -rf \"$1\" && mkdir -p \"$1\" && cp -R \"$0\"/. \"$1\"", from, to);
+
+  assert_run_status (run, 0);
+}
+
+char *
+kept_folder (guint version, const char *method)
+{
+  return g_strdup_printf ("%s/tests/store/kept/%u/%s", g_getenv ("SOURCE_ROOT"), version, method);
 }
 
 void

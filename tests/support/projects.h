@@ -24,6 +24,10 @@ char *list_assets (Scratch *scratch);
 guint64 measure_folder (Scratch *scratch, const char *folder);
 /* `to` is replaced, and goes if there is no `from`. */
 void copy_folder (Scratch *scratch, const char *from, const char *to);
+/* The same for folders that may lie outside the scratch folder. */
+void copy_tree (Scratch *scratch, const char *from, const char *to);
+/* Where the repository keeps a stored project of that format version. */
+char *kept_folder (guint version, const char *method);
 
 typedef enum
 {
