@@ -177,6 +177,25 @@ choose_layout (Catalog *catalog, GError **error)
   return catalog_run_script (catalog, "PRAGMA auto_vacuum = FULL", error);
 }
 
+/* For a catalog of an earlier version that cannot be written. The copy refuses changes as the file does. */
+static Catalog *
+migrate_in_memory (Catalog *file, const char *path, const char *const *migrations, GError **error)
+{
+  g_autoptr (Catalog) copy = connect_to (path, ":memory:", SQLITE_OPEN_READWRITE, NULL, NULL, error);
+
+  if (copy == NULL)
+    return NULL;
+
+  sqlite3_backup *backup = sqlite3_backup_init (copy->db, "main", file->db, "main");
+  int status = backup != NULL ? sqlite3_backup_step (backup, -1) : sqlite3_errcode (copy->db);
+
+  sqlite3_backup_finish (backup);
+  if (!catalog_check_status (copy, status, error) || !catalog_migrate (copy, migrations, error)
+      || !catalog_run_script (copy, "PRAGMA query_only = ON", error))
+    return NULL;
+  return g_steal_pointer (&copy);
+}
+
 Catalog *
 catalog_open (const char *path, const char *vfs, gboolean may_be_new, GError **error)
 {
@@ -199,6 +218,8 @@ catalog_open (const char *path, const char *vfs, gboolean may_be_new, GError **e
       && !(may_be_new ? choose_layout (catalog, error)
                       : catalog_fail_damaged (catalog, "it is empty", error)))
     return NULL;
+  if (version < newest && sqlite3_db_readonly (catalog->db, "main") == 1)
+    return migrate_in_memory (catalog, path, (const char *const *) migrations, error);
 
   /* No write-ahead log, which needs a local file system. A truncated journal is synced at the commit, so
    * that a file is never removed on the word of a commit that a power cut can still undo. */

@@ -5,21 +5,10 @@
 #include <glib/gstdio.h>
 #include <sys/resource.h>
 
-/* Root reads and writes past any permission, unless it gives that up. */
 static Run *
 run_bound_by_permissions (Scratch *scratch, const char *output)
 {
-  const char *const argv[] = { "setpriv",
-                               "--inh-caps=-all",
-                               "--bounding-set=-dac_override,-dac_read_search",
-                               "visual-index",
-                               "pairs",
-                               "photos",
-                               "-o",
-                               output,
-                               NULL };
-
-  return run_wait (run_start (scratch, geteuid () == 0 ? argv : argv + 3));
+  return RUN_UNPRIVILEGED (scratch, "visual-index", "pairs", "photos", "-o", output);
 }
 
 static guint

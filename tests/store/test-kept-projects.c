@@ -99,6 +99,38 @@ test_each_version_opens (gconstpointer method)
     assert_opens (version, GPOINTER_TO_UINT (method));
 }
 
+static void
+set_modes (Scratch *scratch, const char *change)
+{
+  g_autoptr (Run) run = RUN (scratch, "chmod", "-R", change, "project");
+
+  assert_run_status (run, 0);
+}
+
+/* As in an archive, where it cannot be migrated. */
+static void
+test_oldest_version_answers_when_read_only (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new ();
+  g_autofree char *folder = kept_folder (1, "sift-ivfpq");
+
+  copy_tree (scratch, folder, "project");
+  put_photos (scratch, "photos", 0, 5);
+  set_modes (scratch, "a-w");
+
+  g_autoptr (Run) check = RUN_UNPRIVILEGED (scratch, "visual-index", "check", "--project", "project");
+  g_autoptr (Run) query =
+      RUN_UNPRIVILEGED (scratch, "visual-index", "query", "photos", "--project", "project");
+  g_autoptr (Run) update =
+      RUN_UNPRIVILEGED (scratch, "visual-index", "pairs", "photos", "--project", "project");
+  set_modes (scratch, "u+w");
+  assert_run_status (query, 0);
+  assert_neighbours_are_found (g_strdup (query->out));
+  assert_run_status (check, 0);
+  assert_run_status (update, 1);
+  assert_contains (update->err, "readonly");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -115,5 +147,8 @@ main (int argc, char **argv)
       else
         g_test_add_data_func (path, GUINT_TO_POINTER (method), test_each_version_opens);
     }
+  if (!keeps)
+    g_test_add_func ("/kept-projects/oldest-version-answers-when-read-only",
+                     test_oldest_version_answers_when_read_only);
   return keeps ? 0 : g_test_run ();
 }

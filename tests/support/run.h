@@ -7,6 +7,8 @@
 
 #include "support/scratch.h"
 
+#include <unistd.h>
+
 typedef struct
 {
   GSubprocess *process;
@@ -28,6 +30,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Run, run_free)
 
 #define RUN_START(scratch, ...) run_start ((scratch), (const char *const[]){ __VA_ARGS__, NULL })
 #define RUN(scratch, ...) run_wait (RUN_START ((scratch), __VA_ARGS__))
+/* Root reads and writes past any permission, unless it gives that up. */
+#define RUN_UNPRIVILEGED(scratch, ...)                                                                       \
+  run_wait (run_start ((scratch), (const char *const[]){ "setpriv", "--inh-caps=-all",                       \
+                                                         "--bounding-set=-dac_override,-dac_read_search",    \
+                                                         __VA_ARGS__, NULL }                                 \
+                                      + (geteuid () == 0 ? 0 : 3)))
 
 #define assert_run_status(run, expected)                                                                     \
   G_STMT_START                                                                                               \
