@@ -162,10 +162,12 @@ find_slot (Assets *assets, const Asset *asset)
   OpenFile *idle = NULL;
 
   for (OpenFile *file = assets->files; file < assets->files + OPEN_FILES; file++)
-    if (holds (file, asset))
-      return file;
-    else if (file->users == 0 && (idle == NULL || file->last_use < idle->last_use))
-      idle = file;
+    {
+      if (file->users == 0 && (idle == NULL || file->last_use < idle->last_use))
+        idle = file;
+      if (holds (file, asset))
+        return file;
+    }
   return idle;
 }
 
