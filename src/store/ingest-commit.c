@@ -114,7 +114,9 @@ commit_batch (const Commit *commit, Batch *batch, gboolean with_listing, GError 
 {
   g_autoptr (Transaction) transaction = transaction_begin (commit->store->catalog, error);
 
-  if (transaction == NULL || !photo_table_save_features (commit->plan->table, commit->store, error)
+  if (transaction == NULL
+      || !photo_table_save_features (commit->plan->table, commit->store, commit->plan->mode == INGEST_REPLACE,
+                                     error)
       || (with_listing && !save_listing (commit, error)))
     return FALSE;
   for (guint i = 0; i < batch->count; i++)

@@ -176,6 +176,7 @@ ingest_plan_init (IngestPlan *plan, const PhotoTable *old, GPtrArray *inputs, In
   const Input *first = inputs->pdata[0];
 
   *plan = (IngestPlan){
+    .mode = mode,
     .table = photo_table_new (),
     .items = g_array_new (FALSE, FALSE, sizeof (ExtractionItem)),
     .item_positions = g_array_new (FALSE, FALSE, sizeof (guint)),
@@ -185,7 +186,7 @@ ingest_plan_init (IngestPlan *plan, const PhotoTable *old, GPtrArray *inputs, In
   plan->table->descriptor_type = first->descriptor_type;
   plan->table->fingerprint = first->fingerprint;
   if (mode == INGEST_ADD && old->photos->len > 0 && !has_same_features (old, first))
-    return FAIL (error, INCOMPATIBLE, "The project holds features of another kind, extractor or dimension");
+    return FAIL (error, INCOMPATIBLE, OTHER_FEATURES_MESSAGE);
 
   g_autoptr (GArray) listed = list_photos (plan->table, inputs, error);
   if (listed == NULL)

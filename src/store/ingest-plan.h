@@ -6,6 +6,7 @@
 
 typedef struct
 {
+  IngestMode mode;
   PhotoTable *table; /* as it is to be */
   /* The photos to read, of ExtractionItem: the new and changed ones, then those to try again. */
   GArray *items;

@@ -106,15 +106,27 @@ load_features (PhotoTable *table, Store *store, GError **error)
 }
 
 gboolean
-photo_table_save_features (const PhotoTable *table, Store *store, GError **error)
+photo_table_save_features (const PhotoTable *table, Store *store, gboolean may_replace, GError **error)
 {
   GByteArray *out = g_byte_array_new ();
+  g_autoptr (GBytes) old = NULL;
+  gint64 has_rows = FALSE;
 
   put_u32 (out, table->descriptor_type);
   put_bytes (out, table->fingerprint.bytes, DIGEST_SIZE);
 
   g_autoptr (GBytes) stored = g_byte_array_free_to_bytes (out);
-  return store_set_fact (store, FEATURES_FACT, stored, error);
+  if (!store_get_fact (store, FEATURES_FACT, &old, error))
+    return FALSE;
+  if (old != NULL && g_bytes_equal (old, stored))
+    return TRUE;
+
+  if (!catalog_get_int (store->catalog, "SELECT 1 FROM photos LIMIT 1", NULL, &has_rows, error))
+    return FALSE;
+  if (has_rows && !may_replace)
+    return FAIL (error, INCOMPATIBLE, OTHER_FEATURES_MESSAGE);
+  return catalog_run (store->catalog, "DELETE FROM photos", NULL, error)
+         && store_set_fact (store, FEATURES_FACT, stored, error);
 }
 
 PhotoTable *

@@ -55,7 +55,11 @@ GArray *photo_table_list_sets (const PhotoTable *table);
 /* The same as the catalog has them now, which another process may have changed. */
 GArray *photos_list_live_sets (Store *store, GError **error);
 
-/* In a transaction. */
-gboolean photo_table_save_features (const PhotoTable *table, Store *store, GError **error);
+#define OTHER_FEATURES_MESSAGE "The project holds features of another kind, extractor or dimension"
+
+/* In a transaction, as are the next two. It makes the table's kind of features the project's. Rows of another
+ * kind go if `may_replace`, and are an error otherwise. */
+gboolean photo_table_save_features (const PhotoTable *table, Store *store, gboolean may_replace,
+                                    GError **error);
 gboolean photo_save (const Photo *photo, Store *store, GError **error);
 gboolean photo_delete (const char *name, Store *store, GError **error);

@@ -241,6 +241,35 @@ test_two_writers_store_what_one_does (void)
   g_assert_cmpstr (found, ==, expected);
 }
 
+/* Both make their plans while the project is empty. */
+static void
+test_two_writers_never_mix_kinds_of_features (void)
+{
+  for (IngestMode mode = INGEST_REPLACE; mode <= INGEST_ADD; mode++)
+    {
+      g_autoptr (Scratch) scratch = scratch_new ();
+      g_autoptr (Store) store = open_test_store (scratch->folder);
+      g_autoptr (NumberedInput) input = numbered_input_new (0, 3);
+      g_autoptr (NumberedInput) other = numbered_input_new (10, 12);
+      g_autoptr (GPtrArray) inputs = g_ptr_array_new ();
+      g_autoptr (GError) error = NULL;
+
+      other->input.fingerprint = digest_of ("other", 5);
+      g_ptr_array_add (inputs, other);
+
+      g_autoptr (Ingest) late = ingest_new (store, inputs, mode, NULL);
+      ingest (input, store);
+      ingest_step (late, &(Workers){ 1 }, &(Progress){ 0 }, &error);
+
+      g_autoptr (PhotoTable) table = photo_table_load (store, NULL);
+      const Input *winner = mode == INGEST_REPLACE ? &other->input : &input->input;
+      g_assert_cmpint (g_error_matches (error, VISUAL_INDEX_ERROR, VISUAL_INDEX_ERROR_INCOMPATIBLE), ==,
+                       mode == INGEST_ADD);
+      g_assert_true (digest_equal (&table->fingerprint, &winner->fingerprint));
+      g_assert_cmpuint (table->photos->len, ==, winner->photos->len);
+    }
+}
+
 static void
 test_given_ids_are_kept_and_never_reused (void)
 {
@@ -389,6 +418,8 @@ main (int argc, char **argv)
   g_test_add_func ("/ingest/restarts-change-nothing", test_restarts_change_nothing);
   g_test_add_func ("/ingest/pause-keeps-finished-photos", test_pause_keeps_finished_photos);
   g_test_add_func ("/ingest/failed-step-can-be-taken-again", test_failed_step_can_be_taken_again);
+  g_test_add_func ("/ingest/two-writers-never-mix-kinds-of-features",
+                   test_two_writers_never_mix_kinds_of_features);
   g_test_add_func ("/ingest/two-writers-store-what-one-does", test_two_writers_store_what_one_does);
   g_test_add_func ("/ingest/given-ids-are-kept-and-never-reused", test_given_ids_are_kept_and_never_reused);
   g_test_add_func ("/ingest/dropped-features-free-space-and-keep-their-ids",
