@@ -73,29 +73,51 @@ on_element (JsonParser *parser, JsonArray *array, int index, PlacedJson *json)
                        GUINT_TO_POINTER (json_parser_get_current_line (parser)));
 }
 
+/* `escape` follows a backslash. A zero would end the text early. */
 static gboolean
-is_too_deep (const char *text, gsize size)
+is_sound_escape (const char *escape, gsize left)
 {
-  guint depth = 0;
+  return left > 0 && *escape != '\0' && strchr ("\"\\/bfnrtu", *escape) != NULL
+         && !(left >= 5 && memcmp (escape, "u0000", 5) == 0);
+}
+
+/* JSON-GLib takes more than JSON: it drops the backslash of an unknown escape, and makes text that is not
+ * UTF-8 of an octal one. Its comments and single quotes would hide brackets from the count. */
+static gboolean
+check_before_parsing (const char *name, const char *text, gsize size, GError **error)
+{
+  guint depth = 0, line = 1;
   gboolean quoted = FALSE;
 
-  for (gsize i = 0; i < size && depth <= MAX_DEPTH; i++)
+  for (gsize i = 0; i < size; line += text[i++] == '\n')
     if (quoted && text[i] == '\\')
-      i++;
+      {
+        i++;
+        if (!is_sound_escape (text + i, size - i))
+          return REFUSE (
+              error, INVALID,
+              "%s:%u: This backslash starts no escape that can be used. Write \\\\ for a backslash itself",
+              name, line);
+      }
     else if (text[i] == '"')
       quoted = !quoted;
-    else if (!quoted && (text[i] == '[' || text[i] == '{'))
-      depth++;
-    else if (!quoted && depth > 0 && (text[i] == ']' || text[i] == '}'))
+    else if (quoted)
+      continue;
+    else if (text[i] == '\'' || text[i] == '/' || text[i] == '#')
+      return REFUSE (error, INVALID, "%s:%u: JSON has no comments, and its text stands in double quotes",
+                     name, line);
+    else if ((text[i] == '[' || text[i] == '{') && ++depth > MAX_DEPTH)
+      return REFUSE (error, LIMIT, "%s:%u: Lists and objects nest more than %d deep", name, line, MAX_DEPTH);
+    else if ((text[i] == ']' || text[i] == '}') && depth > 0)
       depth--;
-  return depth > MAX_DEPTH;
+  return TRUE;
 }
 
 PlacedJson *
 placed_json_parse (const char *name, const char *text, gsize size, GError **error)
 {
-  if (is_too_deep (text, size))
-    return REFUSE_NULL (error, LIMIT, "%s: Lists and objects nest more than %d deep", name, MAX_DEPTH);
+  if (!check_before_parsing (name, text, size, error))
+    return NULL;
 
   g_autoptr (PlacedJson) json = g_new0 (PlacedJson, 1);
   g_autoptr (GError) syntax = NULL;

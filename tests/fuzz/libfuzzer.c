@@ -2,10 +2,19 @@
  * Without a target, lists them all. */
 #include "fuzz/fuzz.h"
 
+#include <signal.h>
+
 int LLVMFuzzerInitialize (int *argc, char ***argv);
 int LLVMFuzzerTestOneInput (const guint8 *data, size_t size);
 
 static const FuzzTarget *chosen;
+
+/* GLib ends a fatal message with a trap, on which libFuzzer would not keep the input. */
+static void
+abort_on_trap (int signal_number)
+{
+  abort ();
+}
 
 int
 LLVMFuzzerInitialize (int *argc, char ***argv)
@@ -21,6 +30,7 @@ LLVMFuzzerInitialize (int *argc, char ***argv)
     }
 
   fuzz_keep_plugins_out ();
+  g_assert_true (signal (SIGTRAP, abort_on_trap) != SIG_ERR);
   g_log_set_always_fatal (G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
   g_autoptr (GPtrArray) seeds = fuzz_start (chosen);
   for (guint i = 0; g_getenv ("FUZZ_SEEDS") != NULL && i < seeds->len; i++)

@@ -123,6 +123,10 @@ static void
 seed_pipeline (GPtrArray *seeds)
 {
   fuzz_add_text (seeds, pipeline);
+  /* JSON-GLib gives the fuzzer no coverage to find these by. */
+  fuzz_add_text (seeds,
+                 "{\"title\": \"\\ud83d\\ude00\\n\", \"tasks\": [{\"id\": \"\\u0061\", \"kind\": \"fuzz\", "
+                 "\"version\": 1, \"options\": {\"\\u0073\": \"\\\\377\\\"\\/\\u0001\", \"d\": -0.0E+1}}]}");
 }
 
 static gboolean

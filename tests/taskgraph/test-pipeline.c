@@ -11,11 +11,11 @@ static const char sound_pipeline[] = "{\n"
                                      "  ]\n"
                                      "}\n";
 
-/* Single quotes stand for double ones. */
+/* Single quotes stand for double ones, and backquotes for single ones. */
 static TaskGraphGraph *
 load (Scratch *scratch, const char *text, GError **error)
 {
-  g_autofree char *json = g_strdelimit (g_strdup (text), "'", '"');
+  g_autofree char *json = g_strdelimit (g_strdelimit (g_strdup (text), "'", '"'), "`", '\'');
   g_autoptr (GFile) file = g_file_new_for_path (scratch_write (scratch, "p.json", json));
 
   return task_graph_graph_new_from_file (file, NULL, error);
@@ -50,6 +50,15 @@ test_a_file_saved_on_windows_means_the_same (void)
 
   g_string_replace (text, "\n", "\r\n", 0);
   assert_sound (g_string_prepend (text, "\xef\xbb\xbf")->str);
+}
+
+static void
+test_escapes_of_json_mean_their_characters (void)
+{
+  g_autoptr (GString) text = g_string_new (sound_pipeline);
+
+  g_assert_cmpuint (g_string_replace (text, "out/é", "out\\/\\u00e9", 0), ==, 1);
+  assert_sound (text->str);
 }
 
 static void
@@ -100,6 +109,13 @@ test_each_mistake_is_placed (void)
       "p.json:2: No task here has an option \"itmes\"" },
     { "1 }\n", "1 },\n", TASK_GRAPH_ERROR_INVALID, "p.json:6:" },
     { "out/é", "out/\xe9", TASK_GRAPH_ERROR_INVALID, "UTF-8" },
+    { "out/é", "out\\351", TASK_GRAPH_ERROR_INVALID, "p.json:5: This backslash" },
+    { "out/é", "C:\\photos", TASK_GRAPH_ERROR_INVALID, "p.json:5: This backslash" },
+    { "out/é", "out\\u0000", TASK_GRAPH_ERROR_INVALID, "p.json:5: This backslash" },
+    { "3.0", "/* ' */ 3", TASK_GRAPH_ERROR_INVALID, "p.json:5: JSON has no comments" },
+    { "3.0", "# three\n3", TASK_GRAPH_ERROR_INVALID, "p.json:5: JSON has no comments" },
+    { "3.0", "`three`", TASK_GRAPH_ERROR_INVALID,
+      "p.json:5: JSON has no comments, and its text stands in double" },
     { "  ]\n}\n", "  ]\n}\n{ 'tasks': [] }", TASK_GRAPH_ERROR_INVALID, "p.json:9" },
   };
 
@@ -172,6 +188,7 @@ main (int argc, char **argv)
   g_type_ensure (PROBE_TYPE_TASK);
   ADD (tasks_in_any_order_take_defaults_and_paths_from_the_file);
   ADD (a_file_saved_on_windows_means_the_same);
+  ADD (escapes_of_json_mean_their_characters);
   ADD (each_mistake_is_placed);
   ADD (limits_are_met_and_then_refused);
   ADD (mutated_files_load_or_name_the_file);
