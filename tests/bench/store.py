@@ -9,7 +9,7 @@ from frame import PROGRAM, Table, built, measure, scratch
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 
-from support.disturbed_runs import FILES_PER_STEP, JOBS, PHOTOS_PER_STEP, disturb  # noqa: E402
+from support.disturbed_runs import JOBS, PHOTOS_PER_STEP, disturb  # noqa: E402
 
 
 def kills(table: Table) -> None:
@@ -21,9 +21,10 @@ def kills(table: Table) -> None:
     table.add("Kills", tally.kills, at_least=200)
     table.add("Races of three writers, a check and a query", tally.races)
     table.add("Outcomes that differ from an undisturbed run's", len(tally.faults), at_most=0)
-    repeated = tally.most_repeated
-    table.add("Most files written again after a kill", repeated["files"], at_most=FILES_PER_STEP)
-    table.add("Most photos read again after a kill", repeated["photos"], at_most=PHOTOS_PER_STEP)
+    for job in JOBS:
+        repeated = tally.most_repeated[job.name]
+        table.add(f"{job.name}: most files written again", repeated["files"], at_most=job.files_per_step)
+        table.add(f"{job.name}: most photos read again", repeated["photos"], at_most=PHOTOS_PER_STEP)
 
 
 def faults(table: Table) -> None:

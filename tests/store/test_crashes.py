@@ -5,7 +5,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from support.disturbed_runs import FILES_PER_STEP, JOBS, PHOTOS_PER_STEP, disturb
+from support.disturbed_runs import JOBS, PHOTOS_PER_STEP, disturb
 
 CALLS = "/^(p?write(64)?|ftruncate|f(data)?sync|(link|rename|mkdir|unlink)(at2?)?)$"
 
@@ -36,8 +36,9 @@ class Crashes(unittest.TestCase):
         tally = disturb(["visual-index", "visual-index-scene"], self.folder, kills=2, races=1, seed=1)
         self.assertEqual(tally.faults, [])
         self.assertEqual(tally.kills, 2 * len(JOBS))
-        self.assertLessEqual(tally.most_repeated["files"], FILES_PER_STEP)
-        self.assertLessEqual(tally.most_repeated["photos"], PHOTOS_PER_STEP)
+        for job in JOBS:
+            self.assertLessEqual(tally.most_repeated[job.name]["files"], job.files_per_step)
+            self.assertLessEqual(tally.most_repeated[job.name]["photos"], PHOTOS_PER_STEP)
 
     def trace(self, *arguments):
         subprocess.run(

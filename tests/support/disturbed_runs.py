@@ -8,14 +8,12 @@ import shutil
 import struct
 import subprocess
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 PHOTOS_PER_STEP = 64
-# Training writes a model and a verifier, and a query a batch and its spare. Other steps write one at most.
-FILES_PER_STEP = 2
 
 IN_OPEN = 0x20
 IN_CREATE = 0x100
@@ -29,13 +27,16 @@ class Job:
     earlier: Sequence[range]
     photos: range
     arguments: Sequence[str] = ("pairs", "photos")
+    # Training writes a model and a verifier, and a query a batch and its spare. Other steps write fewer.
+    files_per_step: int = 2
 
 
 JOBS = [
     Job("first run", [], range(140)),
     Job("retraining", [range(30)], range(5, 140)),
     Job("update and merge", [range(end) for end in range(60, 68)], range(3, 100)),
-    Job("compact", [range(70), range(20, 100)], range(20, 100), ["compact"]),
+    # One step prunes the candidates of both earlier runs, each with its spare.
+    Job("compact", [range(70), range(20, 100)], range(20, 100), ["compact"], files_per_step=4),
 ]
 
 
@@ -67,7 +68,8 @@ class Tally:
     kills: int = 0
     races: int = 0
     faults: list[str] = field(default_factory=list)
-    most_repeated: Counter[str] = field(default_factory=Counter)
+    # By the job's name.
+    most_repeated: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
 
 
 class Trials:
@@ -159,7 +161,7 @@ class Trials:
             watch.finish()
         self.run(self.job.arguments)
         tally.kills += 1
-        tally.most_repeated |= watch.finish() - self.work
+        tally.most_repeated[self.job.name] |= watch.finish() - self.work
         self.compare(f"killed after {delay:.3f} s", tally)
 
     def race(self, chance: random.Random, tally: Tally) -> None:
