@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-from frame import PROGRAM, Table, built, measure, scratch
+from frame import PROGRAM, ROOT, Table, built, measure, scratch
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 
@@ -29,7 +29,7 @@ def kills(table: Table) -> None:
 
 def faults(table: Table) -> None:
     """The test ends the benchmark at the first fault that the project does not survive."""
-    report = measure([built("tests/test-faults"), "-m", "thorough"]).out
+    report = measure([built("tests/test-faults"), "-m", "thorough"], {"SOURCE_ROOT": str(ROOT)}).out
     for work, count in re.findall(r"^# (\S+): (\d+) faults", report, re.MULTILINE):
         table.add(f"Faults survived: {work}", int(count), at_least=1)
 
