@@ -131,9 +131,7 @@ test_grown_project_keeps_its_ranking_through_any_damaged_asset (Fixture *fixture
       fixture->ranking = rank_photos (scratch, "photos");
     }
   g_free (fixture->answers);
-  g_free (fixture->assets);
   fixture->answers = query_project (scratch, NULL);
-  fixture->assets = list_assets (scratch);
   copy_folder (scratch, "project", "sound");
 
   g_auto (GStrv) files = list_files (scratch, "project/assets");
