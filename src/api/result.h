@@ -31,6 +31,15 @@ VISUAL_INDEX_API GBytes *visual_index_result_read_keypoints (VisualIndexResult *
                                                              GCancellable *cancellable, GError **error);
 VISUAL_INDEX_API GBytes *visual_index_result_match (VisualIndexResult *self, guint first, guint second,
                                                     GCancellable *cancellable, GError **error);
+VISUAL_INDEX_API GBytes *visual_index_result_read_features (VisualIndexResult *self, guint photo,
+                                                            guint *dimension, GBytes **keypoints,
+                                                            guint *width, guint *height,
+                                                            GCancellable *cancellable, GError **error);
+VISUAL_INDEX_API GBytes *visual_index_result_cut_patches (VisualIndexResult *self, guint photo, guint side,
+                                                          double span, GCancellable *cancellable,
+                                                          GError **error);
+VISUAL_INDEX_API GBytes *visual_index_result_find_tracks (VisualIndexResult *self, GBytes **matches,
+                                                          GCancellable *cancellable, GError **error);
 
 VISUAL_INDEX_API guint visual_index_result_get_n_groups (VisualIndexResult *self);
 VISUAL_INDEX_API guint visual_index_result_get_n_isolated (VisualIndexResult *self);

@@ -6,6 +6,7 @@ features_dep = declare_dependency(
     'feature-set.c',
     'fine-sift.c',
     'foreign.c',
+    'keypoint-patches.c',
     'orb.c',
     'pca-reduction.c',
     'pyramid.c',

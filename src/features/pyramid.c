@@ -131,3 +131,18 @@ pyramid_clear (Pyramid *pyramid)
   free (pyramid->block);
   *pyramid = (Pyramid){ 0 };
 }
+
+Patch
+pyramid_patch (const Pyramid *pyramid, const Plane *plane, float x, float y, float sigma, float angle)
+{
+  return (Patch){
+    .plane = (int32_t) (plane->pixels - pyramid->block),
+    .stride = (int32_t) plane->stride,
+    .last_x = (float) plane->width - 1,
+    .last_y = (float) plane->height - 1,
+    .x = x,
+    .y = y,
+    .axis_x = sigma * portable_cos (angle),
+    .axis_y = sigma * portable_sin (angle),
+  };
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "image/grey-image.h"
+#include "kernels/patches.h"
 #include "kernels/scale-space.h"
 
 #define PYRAMID_MAX_OCTAVES 8
@@ -25,3 +26,6 @@ gboolean pyramid_build (Pyramid *pyramid, const GreyImage *image, guint side);
 void pyramid_clear (Pyramid *pyramid);
 /* The blur at a layer, which may lie between planes, in its octave's pixels. */
 float pyramid_sigma (float layer);
+/* The square around a place in one of its planes. Lengths are in that plane's pixels, and the angle in turns.
+ */
+Patch pyramid_patch (const Pyramid *pyramid, const Plane *plane, float x, float y, float sigma, float angle);

@@ -2,8 +2,8 @@
 
 #include "features/sift-private.h"
 #include "kernels/patches.h"
-#include "kernels/portable-math.h"
 
+#include <math.h>
 #include <string.h>
 
 /* The pixels of the first octave. Finer scales cost time, and crowd out the stable ones. */
@@ -51,20 +51,9 @@ sift_locate_blob (const Sift *sift, const Blob *blob)
 static Patch
 patch_of (const Sift *sift, const Blob *blob, float angle)
 {
-  const Pyramid *pyramid = &sift->pyramid;
-  const Plane *plane = &pyramid->octaves[blob->octave][(int) (blob->layer + 0.5f)];
-  float sigma = pyramid_sigma (blob->layer);
-
-  return (Patch){
-    .plane = (int32_t) (plane->pixels - pyramid->block),
-    .stride = (int32_t) plane->stride,
-    .last_x = (float) plane->width - 1,
-    .last_y = (float) plane->height - 1,
-    .x = blob->x - (float) (sift->left >> blob->octave),
-    .y = blob->y - (float) (sift->top >> blob->octave),
-    .axis_x = sigma * portable_cos (angle),
-    .axis_y = sigma * portable_sin (angle),
-  };
+  return pyramid_patch (&sift->pyramid, &sift->pyramid.octaves[blob->octave][(int) (blob->layer + 0.5f)],
+                        blob->x - (float) (sift->left >> blob->octave),
+                        blob->y - (float) (sift->top >> blob->octave), pyramid_sigma (blob->layer), angle);
 }
 
 /* The cell of a grid over the whole photo in which a keypoint lies. */

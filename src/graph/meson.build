@@ -26,6 +26,7 @@ graph_dep = declare_dependency(
     'split/cores.c',
     'split/frontier.c',
     'thinning.c',
+    'tracks.c',
     'verdict.c',
     'verdict/blurred.c',
     'verdict/cut-photos.c',

@@ -1,6 +1,7 @@
 #include "kernels/patches.h"
 
 #include "kernels/portable-math.h"
+#include "kernels/scale-space.h"
 #include "kernels/simd-pixels.h"
 
 /* A patch is sampled on a grid that is coarser than the pixels, which its plane's blur allows. Steps and
@@ -259,4 +260,26 @@ describe (const int16_t *block, const Patch *patches, size_t count, uint8_t *des
     }
 }
 
-const PatchKernels KERNEL_TABLE (patch) = { orient, describe };
+static void
+cut (const int16_t *block, const Patch *patches, size_t count, int side, float step, uint8_t *pixels)
+{
+  for (size_t first = 0; first < count; first += LANES)
+    {
+      Grids grids = grids_for (patches + first, count - first, step);
+
+      for (int row = 0; row < side; row++)
+        {
+          VecF32 line[PATCH_MAX_SIDE];
+          int32_t levels[PATCH_MAX_SIDE][LANES];
+
+          sample_line (block, &grids, side - 1, row, line);
+          for (int i = 0; i < side; i++)
+            i32_store (levels[i], i32_min (TRUNCATED (line[i] / PLANE_UNIT + 0.5f), i32_splat (255)));
+          for (size_t lane = 0; lane < LANES && first + lane < count; lane++)
+            for (int i = 0; i < side; i++)
+              pixels[((first + lane) * side + row) * side + i] = (uint8_t) levels[i][lane];
+        }
+    }
+}
+
+const PatchKernels KERNEL_TABLE (patch) = { orient, describe, cut };

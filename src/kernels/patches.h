@@ -17,6 +17,7 @@
 
 #define ORIENTATION_BINS 36
 #define PATCH_DESCRIPTOR_SIZE 128
+#define PATCH_MAX_SIDE 128
 
 /* A square in one of the planes that share a block of memory. */
 typedef struct
@@ -38,6 +39,10 @@ typedef struct
                   float (*histograms)[ORIENTATION_BINS]);
   /* RootSIFT times 512, ordered by row, column and direction. */
   void (*describe) (const int16_t *block, const Patch *patches, size_t count, uint8_t *descriptors);
+  /* The grey levels of `side` x `side` samples that lie `step` sigmas apart. Rows run along the first axis.
+   */
+  void (*cut) (const int16_t *block, const Patch *patches, size_t count, int side, float step,
+               uint8_t *pixels);
 } PatchKernels;
 
 DECLARE_KERNELS (PatchKernels, patch)

@@ -310,8 +310,16 @@ decode_views (const Loaded *loaded, TiltedViews **views, GError **error)
   return loaded->views == NULL || (*views = tilted_views_decode (loaded->views, error)) != NULL;
 }
 
-GBytes *
-correspondences_read_keypoints (Correspondences *self, guint photo, GCancellable *cancellable, GError **error)
+void
+photo_rows_clear (PhotoRows *rows)
+{
+  g_clear_pointer (&rows->set, feature_set_unref);
+  g_clear_pointer (&rows->keypoints, g_bytes_unref);
+}
+
+gboolean
+correspondences_read_rows (Correspondences *self, guint photo, PhotoRows *rows, GCancellable *cancellable,
+                           GError **error)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   g_auto (Visit) visit = { self, cancellable };
@@ -321,15 +329,20 @@ correspondences_read_keypoints (Correspondences *self, guint photo, GCancellable
   if (visit_begin (&visit, error) && load (&visit, photo, &loaded, error)
       && decode_views (&loaded, &views, error))
     {
-      g_autoptr (FeatureSet) rows =
-          tilted_views_append (loaded.fine != NULL ? loaded.fine : loaded.set, views);
+      gboolean is_fine = loaded.fine != NULL;
 
       if (loaded.camera_error == NULL)
-        return keypoints_in_pixels (rows, &loaded.camera, visit.is_ours && loaded.fine == NULL);
+        {
+          FeatureSet *set = tilted_views_append (is_fine ? loaded.fine : loaded.set, views);
+
+          *rows = (PhotoRows){ set, keypoints_in_pixels (set, &loaded.camera, visit.is_ours && !is_fine),
+                               loaded.camera, visit.is_ours, is_fine };
+          return TRUE;
+        }
       g_propagate_error (error, g_steal_pointer (&loaded.camera_error));
     }
   store_add_advice (self->graph->project_folder, error);
-  return NULL;
+  return FALSE;
 }
 
 typedef struct

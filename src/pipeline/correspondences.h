@@ -18,9 +18,21 @@ void correspondences_free (Correspondences *self);
  * one photo that was handed in. Either may be NULL. */
 void correspondences_set_queries (Correspondences *self, GPtrArray *inputs, const GivenPhoto *given);
 
-/* Rows as keypoints_in_pixels() gives them. */
-GBytes *correspondences_read_keypoints (Correspondences *self, guint photo, GCancellable *cancellable,
-                                        GError **error);
+/* The features whose rows a photo's matches count. */
+typedef struct
+{
+  FeatureSet *set;
+  GBytes *keypoints; /* as keypoints_in_pixels() gives them */
+  PhotoCamera camera;
+  gboolean is_ours; /* from our SIFT */
+  gboolean is_fine;
+} PhotoRows;
+
+void photo_rows_clear (PhotoRows *rows);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PhotoRows, photo_rows_clear)
+
+gboolean correspondences_read_rows (Correspondences *self, guint photo, PhotoRows *rows,
+                                    GCancellable *cancellable, GError **error);
 /* Of FeatureMatch. Binary features have only the matches that geometric verification finds. */
 GArray *correspondences_match (Correspondences *self, guint first, guint second, GCancellable *cancellable,
                                GError **error);

@@ -4,6 +4,7 @@ if gir_scanner.found()
     ['bindings-hosts', files('test_hosts.py')],
     ['bindings-keypoints', files('test_keypoints.py')],
     ['bindings-manual', files('test_manual.py')],
+    ['bindings-patches', files('test_patches.py')],
     ['bindings-python', files('test_python.py')],
     ['bindings-wrong-arguments', files('test_wrong_arguments.py')],
   ]

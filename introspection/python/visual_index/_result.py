@@ -124,6 +124,27 @@ class Result(typelib.Result):
         rows = self.match(self.find_position(first), self.find_position(second), cancellable)
         return bytes_to_array(rows, "uint32", 2)
 
+    def features(
+        self, photo: PhotoKey, cancellable: Gio.Cancellable | None = None
+    ) -> tuple[NDArray[np.uint8], NDArray[np.float32], tuple[int, int]]:
+        """The descriptors, the keypoints with scale and angle, and the size: what `Features.local` takes."""
+        rows, dimension, points, width, height = self.read_features(self.find_position(photo), cancellable)
+        return bytes_to_array(rows, "uint8", dimension), bytes_to_array(points, "float32", 4), (width, height)
+
+    def patches(
+        self, photo: PhotoKey, side: int = 32, span: float = 24, cancellable: Gio.Cancellable | None = None
+    ) -> NDArray[np.uint8]:
+        """A grey square for each keypoint, turned by its angle and `span` of its scales wide."""
+        pixels = self.cut_patches(self.find_position(photo), side, span, cancellable)
+        return bytes_to_array(pixels, "uint8", side, side)
+
+    def tracks(
+        self, cancellable: Gio.Cancellable | None = None
+    ) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+        """Rows of (track, photo, keypoint) in that order, and each two of those rows that were matched."""
+        observations, matches = call_interruptibly(self.find_tracks, cancellable=cancellable)
+        return bytes_to_array(observations, "uint32", 3), bytes_to_array(matches, "uint32", 2)
+
     def find_matches(self, first: PhotoKey, second: PhotoKey) -> NDArray[np.float32]:
         """For each agreeing match, x and y in both photos, in units of their longer sides."""
         places = super().find_matches(self.find_position(first), self.find_position(second))
