@@ -25,7 +25,8 @@ typedef struct
   for (const Link *(link) = (adjacency)->links + (adjacency)->starts[photo];                                 \
        (link) < (adjacency)->links + (adjacency)->starts[(photo) + 1]; (link)++)
 
-/* Of those ListedPairs whose reason has its bit in `reasons`. */
+/* Of those ListedPairs whose reason has its bit in `reasons`. With ALL_REASONS the pairs may be any structs
+ * that start as a PhotoPair does. */
 Adjacency adjacency_of (const GArray *pairs, guint n_photos, guint reasons);
 void adjacency_clear (Adjacency *adjacency);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Adjacency, adjacency_clear)
@@ -35,3 +36,24 @@ adjacency_degree (const Adjacency *adjacency, guint32 photo)
 {
   return adjacency->starts[photo + 1] - adjacency->starts[photo];
 }
+
+/* Goes through the photos that have a pair with both of two, whose links must be by rising `other`. The time
+ * follows the one with fewer pairs. */
+typedef struct
+{
+  const Link *links[2]; /* from each of the two to the third */
+  const Link *ends[2];
+} Thirds;
+
+static inline Thirds
+thirds_of (const Adjacency *adjacency, guint32 a, guint32 b)
+{
+  const Link *links = adjacency->links;
+
+  return (Thirds){ { links + adjacency->starts[a], links + adjacency->starts[b] },
+                   { links + adjacency->starts[a + 1], links + adjacency->starts[b + 1] } };
+}
+
+/* Stays at a third photo, or goes on to the next. Returns FALSE if there is none. To leave one, advance
+ * either link. */
+gboolean thirds_find (Thirds *thirds);

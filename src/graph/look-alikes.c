@@ -1,6 +1,7 @@
 #include "graph/look-alikes.h"
 
 #include "base/ids.h"
+#include "base/sort.h"
 #include "base/top-k.h"
 #include "graph/components.h"
 #include "graph/look-alikes/distinctiveness.h"
@@ -57,16 +58,19 @@ struct LookAlikes
   guint n_photos;
 
   /* For each photo. */
-  CellCounts *counts;
+  Steadiness *steadiness;
   guint32 *components;
   Repeated *repeated;
-  guint32 *pair_with; /* scratch for one photo at a time: its trusted pair with another, plus one */
+  guint32 *n_open; /* of its pairs */
 
   /* For each pair. */
-  Distinctiveness *distinctiveness;
+  float *rarities;
+  float *completeness; /* 0 until it is needed, which for most pairs is never */
   guint8 *standings;
-  TopK order; /* in which they are trusted */
 
+  guint64 *order; /* the pairs in the low halves, by falling merit if each were complete */
+  TopK waiting;   /* a heap of pairs by their true merit; see enqueue() */
+  GArray *forest;
   GArray *newly_trusted; /* pairs whose triangles are yet to be tried */
   guint phase;
   guint next;
@@ -78,11 +82,22 @@ evidence_of (const LookAlikes *self, guint32 pair)
   return self->graph.pairs[pair].evidence;
 }
 
-static void
-mark_trusted (LookAlikes *self, guint32 photo, gboolean is_marked)
+static float
+get_completeness (LookAlikes *self, guint32 pair)
 {
-  FOR_EACH_LINK (link, &self->graph.adjacency, photo)
-    self->pair_with[link->other] = is_marked && self->standings[link->pair] == TRUSTED ? link->pair + 1 : 0;
+  if (self->completeness[pair] == 0)
+    self->completeness[pair] = completeness_of (&self->graph, self->steadiness, pair);
+  return self->completeness[pair];
+}
+
+/* Gives an open pair its standing, and adds it to `found`. */
+static void
+settle (LookAlikes *self, guint32 pair, Standing standing, GArray *found)
+{
+  self->standings[pair] = standing;
+  self->n_open[pair_photo (&self->graph, pair, 0)]--;
+  self->n_open[pair_photo (&self->graph, pair, 1)]--;
+  g_array_append_val (found, pair);
 }
 
 /* Gives `pair`'s standing to the open pairs that close a triangle with it and a trusted one, and adds them to
@@ -91,58 +106,49 @@ static void
 close_triangles (LookAlikes *self, guint32 pair, GArray *found)
 {
   const OverlapGraph *graph = &self->graph;
+  guint32 ends[2] = { pair_photo (graph, pair, 0), pair_photo (graph, pair, 1) };
 
-  for (guint side = 0; side < 2; side++)
+  if (self->n_open[ends[0]] == 0 && self->n_open[ends[1]] == 0)
+    return;
+  for (Thirds third = thirds_of (&graph->adjacency, ends[0], ends[1]); thirds_find (&third); third.links[0]++)
     {
-      guint32 a = pair_photo (graph, pair, side), c = pair_photo (graph, pair, !side);
+      guint side = self->standings[third.links[0]->pair] != OPEN;
+      const Link *open = third.links[side], *trusted = third.links[!side];
 
-      mark_trusted (self, c, TRUE);
-      FOR_EACH_LINK (link, &graph->adjacency, a)
-        if (self->pair_with[link->other] > 0 && self->standings[link->pair] == OPEN
-            && triangle_closes (
-                &(Triangle){ leg_from (graph, link->pair, a), leg_from (graph, pair, a),
-                             leg_from (graph, self->pair_with[link->other] - 1, link->other) }))
-          {
-            self->standings[link->pair] = self->standings[pair];
-            g_array_append_val (found, link->pair);
-          }
-      mark_trusted (self, c, FALSE);
+      if (self->standings[open->pair] == OPEN && self->standings[trusted->pair] == TRUSTED
+          && triangle_closes (&(Triangle){ leg_from (graph, open->pair, ends[side]),
+                                           leg_from (graph, pair, ends[side]),
+                                           leg_from (graph, trusted->pair, open->other) }))
+        settle (self, open->pair, self->standings[pair], found);
     }
-}
-
-static void
-trust (LookAlikes *self, guint32 pair)
-{
-  self->standings[pair] = TRUSTED;
-  g_array_append_val (self->newly_trusted, pair);
 }
 
 /* The trusted triangles that contradict a pair, less those that do not. */
 static int
-count_against (LookAlikes *self, guint32 pair)
+count_against (const LookAlikes *self, guint32 pair)
 {
   const OverlapGraph *graph = &self->graph;
   guint32 a = pair_photo (graph, pair, 0), b = pair_photo (graph, pair, 1);
   int against = 0;
 
-  mark_trusted (self, b, TRUE);
-  FOR_EACH_LINK (link, &graph->adjacency, a)
-    if (self->pair_with[link->other] > 0 && self->standings[link->pair] == TRUSTED)
-      {
-        guint32 b_to_c = self->pair_with[link->other] - 1;
-        Triangle triangle = { leg_from (graph, pair, a), leg_from (graph, link->pair, a),
-                              leg_from (graph, b_to_c, b) };
+  for (Thirds third = thirds_of (&graph->adjacency, a, b); thirds_find (&third); third.links[0]++)
+    {
+      guint32 a_to_c = third.links[0]->pair, b_to_c = third.links[1]->pair;
 
-        if (MIN (evidence_of (self, link->pair), evidence_of (self, b_to_c)) * REFUTING_STRENGTH
-            >= evidence_of (self, pair))
-          against += triangle_contradicts (&triangle) ? 1 : -1;
-      }
-  mark_trusted (self, b, FALSE);
+      if (self->standings[a_to_c] != TRUSTED || self->standings[b_to_c] != TRUSTED
+          || MIN (evidence_of (self, a_to_c), evidence_of (self, b_to_c)) * REFUTING_STRENGTH
+                 < evidence_of (self, pair))
+        continue;
+
+      Triangle triangle = { leg_from (graph, pair, a), leg_from (graph, a_to_c, a),
+                            leg_from (graph, b_to_c, b) };
+      against += triangle_contradicts (&triangle) ? 1 : -1;
+    }
   return against;
 }
 
 static gboolean
-is_contradicted (LookAlikes *self, const GArray *claim)
+is_contradicted (const LookAlikes *self, const GArray *claim)
 {
   guint contradicted = 0, upheld = 0;
 
@@ -164,23 +170,21 @@ typedef struct
 
 /* More matches reach more cells, by about their root. */
 static float
-worth_of (const LookAlikes *self, guint32 pair)
+worth_of (LookAlikes *self, guint32 pair)
 {
-  return self->distinctiveness[pair].rarity * self->distinctiveness[pair].completeness
-         / sqrtf ((float) evidence_of (self, pair));
+  return self->rarities[pair] * get_completeness (self, pair) / sqrtf ((float) evidence_of (self, pair));
 }
 
 /* A narrow overlap is worth little too, but misses nothing. */
 static gboolean
-loses_to (const LookAlikes *self, guint32 pair, guint32 peer)
+loses_to (LookAlikes *self, guint32 pair, guint32 peer)
 {
   return worth_of (self, pair) < worth_of (self, peer)
-         && self->distinctiveness[pair].completeness
-                < MIN (self->distinctiveness[peer].completeness, COMPLETE);
+         && get_completeness (self, pair) < MIN (get_completeness (self, peer), COMPLETE);
 }
 
 static void
-hear_witness (const LookAlikes *self, guint32 pair, guint32 photo, guint n_peers, Testimony *testimony)
+hear_witness (LookAlikes *self, guint32 pair, guint32 photo, guint n_peers, Testimony *testimony)
 {
   float strength = (float) evidence_of (self, pair);
   CellMask matched = leg_matched (leg_from (&self->graph, pair, photo));
@@ -204,7 +208,7 @@ hear_witness (const LookAlikes *self, guint32 pair, guint32 photo, guint n_peers
 }
 
 static gboolean
-lacks_distinctive_matches (const LookAlikes *self, const GArray *claim)
+lacks_distinctive_matches (LookAlikes *self, const GArray *claim)
 {
   Scored witnesses[WITNESSES];
   TopK top = { witnesses, WITNESSES };
@@ -228,51 +232,132 @@ drop (LookAlikes *self, guint32 pair, gboolean is_telling)
     {
       Repeated *repeated = &self->repeated[pair_photo (&self->graph, pair, side)];
 
-      repeated->cells |= self->graph.overlaps[pair].matched[side];
+      repeated->cells |= pair_overlap (&self->graph, pair)->matched[side];
       repeated->evidence = MAX (repeated->evidence, evidence_of (self, pair));
     }
 }
 
-static void
-count_photo (LookAlikes *self, guint32 photo)
+static gboolean
+describe_photo (LookAlikes *self, guint32 photo)
 {
-  self->counts[photo] = cell_counts_of (&self->graph, photo);
+  if (photo == self->n_photos)
+    return FALSE;
+  add_rarities (&self->graph, photo, self->rarities);
+  self->steadiness[photo] = steadiness_of (&self->graph, photo);
+  self->n_open[photo] = adjacency_degree (&self->graph.adjacency, photo);
+  return TRUE;
 }
 
-static void
-score_pair (LookAlikes *self, guint32 pair)
+/* It rises with the completeness. */
+static float
+merit_of (const LookAlikes *self, guint32 pair, float completeness)
 {
-  Distinctiveness found = distinctiveness_of (&self->graph, self->counts, pair);
   float inliers = (float) evidence_of (self, pair);
-  float merit = found.rarity * found.completeness * found.completeness * inliers / (inliers + HALF_INLIERS);
+  float merit = self->rarities[pair] * completeness * completeness * inliers / (inliers + HALF_INLIERS);
 
-  self->distinctiveness[pair] = found;
-  top_k_offer (&self->order, inliers >= SOUND_INLIERS ? merit : -1 / (1 + merit), pair);
-  if (self->order.count == self->order.capacity)
-    top_k_sort (&self->order);
+  return inliers >= SOUND_INLIERS ? merit : -1 / (1 + merit);
+}
+
+/* The heap has its worst item first, so both the merit and the pair are turned over. */
+static Scored
+as_waiting (const LookAlikes *self, guint32 pair, float completeness)
+{
+  return (Scored){ -merit_of (self, pair, completeness), ~pair };
 }
 
 static void
+enqueue (LookAlikes *self, guint32 pair)
+{
+  Scored item = as_waiting (self, pair, get_completeness (self, pair));
+
+  top_k_offer (&self->waiting, item.score, item.id);
+}
+
+/* The pair with the most merit. */
+static guint32
+dequeue (LookAlikes *self)
+{
+  Scored *items = self->waiting.items;
+  guint32 pair = ~items[0].id;
+
+  self->waiting.count--;
+  top_k_replace_worst (items, self->waiting.count, items[self->waiting.count]);
+  return pair;
+}
+
+static gboolean
+sort_pairs (LookAlikes *self, guint32 item)
+{
+  g_autofree guint64 *keys = g_new (guint64, self->pairs->len + 1);
+  g_autofree guint64 *scratch = g_new (guint64, self->pairs->len + 1);
+
+  for (guint32 pair = 0; pair < self->pairs->len; pair++)
+    {
+      float merit = merit_of (self, pair, 1);
+      guint32 bits;
+
+      memcpy (&bits, &merit, sizeof bits);
+      keys[pair] = (guint64) (merit < 0 ? bits : G_MAXINT32 - bits) << 32 | pair;
+    }
+  self->order = sort_by_bits (keys, scratch, self->pairs->len, 32, 64) == keys ? g_steal_pointer (&keys)
+                                                                               : g_steal_pointer (&scratch);
+  return FALSE;
+}
+
+/* Kruskal's algorithm. A pair waits until none that is yet to come can have more merit. Most are within one
+ * tree before their turn, and need no completeness. */
+static gboolean
 grow_forest (LookAlikes *self, guint32 rank)
 {
-  guint32 pair = self->order.items[rank].id;
+  const OverlapGraph *graph = &self->graph;
+  gboolean is_over = rank == self->pairs->len;
+  guint32 next = is_over ? 0 : (guint32) self->order[rank];
 
-  if (components_join (self->components, pair_photo (&self->graph, pair, 0),
-                       pair_photo (&self->graph, pair, 1)))
-    trust (self, pair);
+  while (self->waiting.count > 0
+         && (is_over || scored_is_better (as_waiting (self, next, 1), self->waiting.items[0])))
+    {
+      guint32 pair = dequeue (self);
+
+      if (components_join (self->components, pair_photo (graph, pair, 0), pair_photo (graph, pair, 1)))
+        settle (self, pair, TRUSTED, self->forest);
+    }
+  if (!is_over
+      && components_find (self->components, pair_photo (graph, next, 0))
+             != components_find (self->components, pair_photo (graph, next, 1)))
+    enqueue (self, next);
+  return !is_over;
 }
 
-static void
-judge_claim (LookAlikes *self, guint32 rank)
+/* In the order of the pairs, so that the work stays among photos that lie together in memory. */
+static gboolean
+trust_forest (LookAlikes *self, guint32 item)
 {
-  guint32 pair = self->order.items[rank].id;
+  g_clear_pointer (&self->order, g_free);
+  id_array_settle (self->forest);
+  g_array_append_vals (self->newly_trusted, self->forest->data, self->forest->len);
+  return FALSE;
+}
 
+static gboolean
+enqueue_if_open (LookAlikes *self, guint32 pair)
+{
+  if (pair < self->pairs->len && self->standings[pair] == OPEN)
+    enqueue (self, pair);
+  return pair < self->pairs->len;
+}
+
+static gboolean
+judge_claim (LookAlikes *self, guint32 item)
+{
+  if (self->waiting.count == 0)
+    return FALSE;
+
+  guint32 pair = dequeue (self);
   if (self->standings[pair] != OPEN)
-    return;
+    return TRUE;
 
   g_autoptr (GArray) claim = id_array_new ();
-  self->standings[pair] = CLAIMED;
-  g_array_append_val (claim, pair);
+  settle (self, pair, CLAIMED, claim);
   for (guint i = 0; i < claim->len; i++)
     close_triangles (self, IDS (claim)[i], claim);
 
@@ -281,12 +366,16 @@ judge_claim (LookAlikes *self, guint32 rank)
     if (is_false)
       drop (self, IDS (claim)[i], claim->len >= TELLING_CLAIM);
     else
-      trust (self, IDS (claim)[i]);
+      self->standings[IDS (claim)[i]] = TRUSTED;
+  if (!is_false)
+    g_array_append_vals (self->newly_trusted, claim->data, claim->len);
+  return TRUE;
 }
 
-/* The first goes over the photos, and the others over the pairs. */
-static void (*const phases[]) (LookAlikes *self, guint32 item) = { count_photo, score_pair, grow_forest,
-                                                                   judge_claim };
+/* Each is called with 0, 1, 2 and so on, until it returns FALSE. */
+static gboolean (*const phases[]) (LookAlikes *self, guint32 item) = {
+  describe_photo, sort_pairs, grow_forest, trust_forest, enqueue_if_open, judge_claim,
+};
 
 gboolean
 look_alikes_advance (LookAlikes *self)
@@ -299,9 +388,7 @@ look_alikes_advance (LookAlikes *self)
         g_array_set_size (self->newly_trusted, self->newly_trusted->len - 1);
         close_triangles (self, pair, self->newly_trusted);
       }
-    else if (self->next < (self->phase == 0 ? self->n_photos : self->pairs->len))
-      phases[self->phase](self, self->next++);
-    else
+    else if (!phases[self->phase](self, self->next++))
       {
         self->phase++;
         self->next = 0;
@@ -315,16 +402,18 @@ look_alikes_new (GArray *pairs, GArray *overlaps, guint n_photos)
   LookAlikes self = {
     .pairs = g_array_ref (pairs),
     .overlaps = g_array_ref (overlaps),
-    .graph = { (const ListedPair *) pairs->data, (const Overlap *) overlaps->data,
-               adjacency_of (pairs, n_photos, REASON_BIT (REASON_VERIFIED)) },
+    .graph = { (const OverlapPair *) pairs->data, (const Overlap *) overlaps->data,
+               adjacency_of (pairs, n_photos, ALL_REASONS) },
     .n_photos = n_photos,
-    .counts = g_new (CellCounts, n_photos),
+    .steadiness = g_new (Steadiness, n_photos),
     .components = components_new (n_photos),
     .repeated = g_new0 (Repeated, n_photos),
-    .pair_with = g_new0 (guint32, n_photos),
-    .distinctiveness = g_new (Distinctiveness, pairs->len),
+    .n_open = g_new (guint32, n_photos),
+    .rarities = g_new0 (float, pairs->len),
+    .completeness = g_new0 (float, pairs->len),
     .standings = g_new0 (guint8, pairs->len),
-    .order = { g_new (Scored, pairs->len), pairs->len },
+    .waiting = { g_new (Scored, pairs->len), pairs->len },
+    .forest = id_array_new (),
     .newly_trusted = id_array_new (),
   };
 
@@ -337,13 +426,16 @@ look_alikes_free (LookAlikes *self)
   g_array_unref (self->pairs);
   g_array_unref (self->overlaps);
   adjacency_clear (&self->graph.adjacency);
-  g_free (self->counts);
+  g_free (self->steadiness);
   g_free (self->components);
   g_free (self->repeated);
-  g_free (self->pair_with);
-  g_free (self->distinctiveness);
+  g_free (self->n_open);
+  g_free (self->rarities);
+  g_free (self->completeness);
   g_free (self->standings);
-  g_free (self->order.items);
+  g_free (self->order);
+  g_free (self->waiting.items);
+  g_array_unref (self->forest);
   g_array_unref (self->newly_trusted);
   g_free (self);
 }

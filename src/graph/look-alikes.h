@@ -12,11 +12,20 @@
  * (CVPR 2008). The method is our own. */
 #pragma once
 
-#include "graph/selection.h"
+#include "geometry/overlap.h"
+
+typedef struct
+{
+  guint32 first;
+  guint32 second;
+  guint32 evidence; /* its estimated inliers */
+  guint32 overlap;  /* its position among the overlaps */
+} OverlapPair;
 
 typedef struct LookAlikes LookAlikes;
 
-/* `pairs` are the ListedPair that passed verification, and `overlaps` has the Overlap of each. */
+/* `pairs` are the OverlapPair that passed verification, each with its lower photo first, and sorted by
+ * either photo and then by the other. */
 LookAlikes *look_alikes_new (GArray *pairs, GArray *overlaps, guint n_photos);
 void look_alikes_free (LookAlikes *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LookAlikes, look_alikes_free)

@@ -1,14 +1,16 @@
 #include "graph/screening.h"
 
-#include "base/ids.h"
+#include "base/compare.h"
 #include "graph/look-alikes.h"
 #include "graph/planner-private.h"
+
+#include <stdlib.h>
 
 struct Screening
 {
   Planner *planner;
   LookAlikes *look_alikes;
-  GArray *overlaps; /* for each pair that is screened, its position among the planner's */
+  GArray *pairs; /* of OverlapPair */
 };
 
 /* A pair that the user has excluded vouches for no other. */
@@ -22,35 +24,41 @@ is_screened (const Planner *planner, guint32 a, const Link *link)
          && !planner_excludes (planner, first->photos[0], second->photos[0]);
 }
 
+static int
+compare_seconds (const void *a, const void *b)
+{
+  return COMPARE (((const OverlapPair *) a)->second, ((const OverlapPair *) b)->second);
+}
+
 Screening *
 screening_new (Planner *planner)
 {
-  g_autoptr (GArray) pairs = g_array_new (FALSE, FALSE, sizeof (ListedPair));
-  g_autoptr (GArray) overlaps = g_array_new (FALSE, FALSE, sizeof (Overlap));
-  Screening *screening = g_new (Screening, 1);
+  GArray *pairs = g_array_sized_new (FALSE, FALSE, sizeof (OverlapPair), planner->overlaps->len + 1);
 
-  *screening = (Screening){ planner, .overlaps = id_array_new () };
   for (guint32 a = 0; a < planner->n_nodes; a++)
-    for (guint i = 0; i < planner->nodes[a].links->len; i++)
-      {
-        const Link *link = node_link (&planner->nodes[a], i);
-        ListedPair pair = { a, link->node, .evidence = link->inliers, .reason = REASON_VERIFIED };
+    {
+      guint start = pairs->len;
 
-        if (!is_screened (planner, a, link))
-          continue;
-        g_array_append_val (pairs, pair);
-        g_array_append_vals (overlaps, planner_overlap (planner, link), 1);
-        g_array_append_val (screening->overlaps, link->overlap);
-      }
-  screening->look_alikes = look_alikes_new (pairs, overlaps, planner->n_nodes);
-  return screening;
+      for (guint i = 0; i < planner->nodes[a].links->len; i++)
+        {
+          const Link *link = node_link (&planner->nodes[a], i);
+
+          if (is_screened (planner, a, link))
+            g_array_append_vals (pairs, &(OverlapPair){ a, link->node, link->inliers, link->overlap }, 1);
+        }
+      qsort (&g_array_index (pairs, OverlapPair, start), pairs->len - start, sizeof (OverlapPair),
+             compare_seconds);
+    }
+  return g_memdup2 (
+      &(Screening){ planner, look_alikes_new (pairs, planner->overlaps, planner->n_nodes), pairs },
+      sizeof (Screening));
 }
 
 void
 screening_free (Screening *screening)
 {
   look_alikes_free (screening->look_alikes);
-  g_array_unref (screening->overlaps);
+  g_array_unref (screening->pairs);
   g_free (screening);
 }
 
@@ -63,8 +71,8 @@ screening_advance (Screening *screening)
     return FALSE;
   if (planner->is_look_alike == NULL)
     planner->is_look_alike = g_malloc0 (planner->overlaps->len + 1);
-  for (guint i = 0; i < screening->overlaps->len; i++)
-    planner->is_look_alike[IDS (screening->overlaps)[i]] =
+  for (guint i = 0; i < screening->pairs->len; i++)
+    planner->is_look_alike[g_array_index (screening->pairs, OverlapPair, i).overlap] =
         (guint8) look_alikes_drops (screening->look_alikes, i);
   return TRUE;
 }

@@ -108,8 +108,9 @@ match (Wall *wall, guint first, guint second, const PackedKeypoint *from, const 
     return;
 
   Overlap overlap = overlap_fit (matches, square, square);
+  OverlapPair pair = { first, second, matches->len * INLIERS_PER_MATCH, wall->overlaps->len };
   g_array_append_val (wall->overlaps, overlap);
-  g_array_append_val (wall->pairs, ((ListedPair){ first, second, 0, matches->len * INLIERS_PER_MATCH }));
+  g_array_append_val (wall->pairs, pair);
 }
 
 static Wall
@@ -121,7 +122,7 @@ judge_wall (guint seed, guint n_photos, gboolean is_ring, const float *copies, g
                 g_array_new (FALSE, FALSE, sizeof (WallPoint)),
                 n_photos,
                 g_new0 (guint, n_photos),
-                g_array_new (FALSE, FALSE, sizeof (ListedPair)),
+                g_array_new (FALSE, FALSE, sizeof (OverlapPair)),
                 g_array_new (FALSE, FALSE, sizeof (Overlap)) };
   g_autoptr (GPtrArray) photos = g_ptr_array_new_with_free_func (g_free);
 
@@ -147,7 +148,7 @@ judge_wall (guint seed, guint n_photos, gboolean is_ring, const float *copies, g
 
 /* Along the wall, in widths. */
 static float
-distance_of (const Wall *wall, const ListedPair *pair)
+distance_of (const Wall *wall, const OverlapPair *pair)
 {
   float distance = STEP * fabsf ((float) wall->place_of[pair->first] - (float) wall->place_of[pair->second]);
 
@@ -163,7 +164,7 @@ assert_only_the_false_are_dropped (const Wall *wall)
 
   for (guint i = 0; i < wall->pairs->len; i++)
     {
-      const ListedPair *pair = &g_array_index (wall->pairs, ListedPair, i);
+      const OverlapPair *pair = &g_array_index (wall->pairs, OverlapPair, i);
       gboolean is_dropped = look_alikes_drops (wall->judged, i);
 
       g_assert_false (is_dropped && distance_of (wall, pair) < 0.6f);

@@ -14,17 +14,12 @@
 
 typedef struct
 {
-  guint32 n_pairs[GRID_CELLS];
   guint8 n_strongest[GRID_CELLS];
   CellMask steady; /* where that is not 0 */
-} CellCounts;
+} Steadiness;
 
-typedef struct
-{
-  float rarity;
-  float completeness;
-} Distinctiveness;
-
-CellCounts cell_counts_of (const OverlapGraph *graph, guint32 photo);
-/* `counts` has an entry for each photo. */
-Distinctiveness distinctiveness_of (const OverlapGraph *graph, const CellCounts *counts, guint32 pair);
+/* Adds a photo's part to the rarity of each of its pairs. */
+void add_rarities (const OverlapGraph *graph, guint32 photo, float *rarities);
+Steadiness steadiness_of (const OverlapGraph *graph, guint32 photo);
+/* At most 1. `steadiness` has an entry for each photo. */
+float completeness_of (const OverlapGraph *graph, const Steadiness *steadiness, guint32 pair);

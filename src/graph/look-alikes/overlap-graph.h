@@ -2,11 +2,12 @@
 #pragma once
 
 #include "graph/adjacency.h"
+#include "graph/look-alikes.h"
 
 typedef struct
 {
-  const ListedPair *pairs;
-  const Overlap *overlaps; /* one for each pair */
+  const OverlapPair *pairs;
+  const Overlap *overlaps;
   Adjacency adjacency;
 } OverlapGraph;
 
@@ -23,10 +24,16 @@ pair_photo (const OverlapGraph *graph, guint32 pair, guint side)
   return side == 0 ? graph->pairs[pair].first : graph->pairs[pair].second;
 }
 
+static inline const Overlap *
+pair_overlap (const OverlapGraph *graph, guint32 pair)
+{
+  return &graph->overlaps[graph->pairs[pair].overlap];
+}
+
 static inline Leg
 leg_from (const OverlapGraph *graph, guint32 pair, guint32 photo)
 {
-  return (Leg){ &graph->overlaps[pair], graph->pairs[pair].first != photo };
+  return (Leg){ pair_overlap (graph, pair), graph->pairs[pair].first != photo };
 }
 
 static inline CellMask

@@ -66,18 +66,11 @@ sides_join (Sides *sides, guint32 photos[2])
 static gboolean
 has_third_view (const Verdict *verdict, const Adjacency *overlaps, guint32 a, guint32 b)
 {
-  guint32 i = overlaps->starts[a], j = overlaps->starts[b];
+  Thirds thirds = thirds_of (overlaps, a, b);
 
   if (verdict->selection->scope == SCOPE_BETWEEN)
     return adjacency_degree (overlaps, a) + adjacency_degree (overlaps, b) > 2;
-  while (i < overlaps->starts[a + 1] && j < overlaps->starts[b + 1])
-    if (overlaps->links[i].other < overlaps->links[j].other)
-      i++;
-    else if (overlaps->links[i].other > overlaps->links[j].other)
-      j++;
-    else
-      return TRUE;
-  return FALSE;
+  return thirds_find (&thirds);
 }
 
 void
