@@ -19,14 +19,14 @@
 #define VOTE_WEIGHT 0.25
 
 static gboolean
-candidate_is_better (const NodeCandidate *a, const NodeCandidate *b)
+candidate_is_better (const Candidate *a, const Candidate *b)
 {
-  return a->score > b->score || (a->score == b->score && a->node < b->node);
+  return a->score > b->score || (a->score == b->score && a->id < b->id);
 }
 
 /* Quick, because candidates come nearly in order. */
 static void
-insert_candidate (NodeCandidate *candidates, guint *count, guint capacity, NodeCandidate candidate)
+insert_candidate (Candidate *candidates, guint *count, guint capacity, Candidate candidate)
 {
   guint at = *count;
 
@@ -40,34 +40,35 @@ insert_candidate (NodeCandidate *candidates, guint *count, guint capacity, NodeC
 }
 
 static void
-merge_candidates (const Planner *planner, Node *node, const NodeCandidate *incoming, gsize n_incoming)
+merge_candidates (const Planner *planner, Node *node, const Candidate *incoming, gsize n_incoming)
 {
   guint wanted = planner_candidates_wanted (&planner->options), count = 0;
-  guint capacity = MIN (MAX (node->n_candidates, wanted) + EXTRA_CANDIDATES, node->n_candidates + n_incoming);
-  double least = node->n_candidates >= wanted ? node->candidates[wanted - 1].score : -INFINITY;
+  guint capacity = MAX (node->n_candidates, wanted) + EXTRA_CANDIDATES;
+  double least = node->n_candidates >= wanted ? node_candidate (node, wanted - 1).score : -INFINITY;
   guint32 *position = planner->link_of_node;
-  NodeCandidate *merged = g_new (NodeCandidate, capacity);
+  g_autofree Candidate *merged = g_new (Candidate, capacity);
 
   for (guint i = 0; i < node->n_candidates; i++)
-    position[node->candidates[i].node] = i + 1;
-  for (const NodeCandidate *candidate = incoming; candidate < incoming + n_incoming; candidate++)
-    if (position[candidate->node] > 0)
+    {
+      merged[i] = node_candidate (node, i);
+      position[merged[i].id] = i + 1;
+    }
+  for (const Candidate *candidate = incoming; candidate < incoming + n_incoming; candidate++)
+    if (position[candidate->id] > 0)
       {
-        NodeCandidate *own = &node->candidates[position[candidate->node] - 1];
+        Candidate *own = &merged[position[candidate->id] - 1];
 
         own->score = (own->score + candidate->score) / 2;
       }
-  for (guint i = 0; i < node->n_candidates; i++)
-    insert_candidate (merged, &count, capacity, node->candidates[i]);
-  for (const NodeCandidate *candidate = incoming; candidate < incoming + n_incoming; candidate++)
-    if (position[candidate->node] == 0 && candidate->score > least)
+  while (count < node->n_candidates)
+    insert_candidate (merged, &count, capacity, merged[count]);
+  for (const Candidate *candidate = incoming; candidate < incoming + n_incoming; candidate++)
+    if (position[candidate->id] == 0 && candidate->score > least)
       insert_candidate (merged, &count, capacity, *candidate);
 
   for (guint i = 0; i < node->n_candidates; i++)
     position[node->candidates[i].node] = 0;
-  g_free (node->candidates);
-  node->candidates = merged;
-  node->n_candidates = count;
+  planner_set_candidates (planner, node, merged, count);
 }
 
 /* Afterwards `incoming_ends` holds where each node's incoming candidates start. */
@@ -79,7 +80,7 @@ count_incoming (Planner *planner)
   for (const Node *node = planner->nodes; node < planner->nodes + planner->n_nodes; node++)
     for (guint i = 0; i < node->n_candidates; i++)
       ends[node->candidates[i].node]++;
-  planner->incoming = g_new (NodeCandidate, counts_to_starts (ends, planner->n_nodes) + 1);
+  planner->incoming = g_new (Candidate, counts_to_starts (ends, planner->n_nodes) + 1);
 }
 
 /* Two passes over the nodes: the first hands each candidate to the node that it names, and the second merges.
@@ -102,8 +103,11 @@ planner_make_candidates_mutual (Planner *planner)
 
       if (hands_over)
         for (guint i = 0; i < node->n_candidates; i++)
-          planner->incoming[ends[node->candidates[i].node]++] =
-              (NodeCandidate){ n, node->candidates[i].votes, node->candidates[i].score };
+          {
+            Candidate candidate = node_candidate (node, i);
+
+            planner->incoming[ends[candidate.id]++] = (Candidate){ n, candidate.votes, candidate.score };
+          }
       else if (node->was_queried)
         merge_candidates (planner, node, planner->incoming + start, ends[n] - start);
     }
@@ -151,7 +155,7 @@ planner_find_loop_closures (const Planner *planner, guint32 node, guint32 closur
   if (planner->place_of_photo == NULL)
     return 0;
   for (guint i = 0; i < n_candidates; i++)
-    scores[place_of (planner, candidates[i].node)] = (float) MAX (candidates[i].score, 0);
+    scores[place_of (planner, candidates[i].node)] = MAX (candidates[i].score, 0);
   scores[place_of (planner, node)] = -1;
 
   for (guint i = 0; i < n_candidates && count < MOST_LOOP_CLOSURES; i++)
@@ -194,17 +198,17 @@ planner_list_neighbours (const Planner *planner, guint32 index, GArray *neighbou
                             planner_drops (planner, link) };
     }
   planner_mark_links (planner, node);
-  for (const NodeCandidate *candidate = node->candidates; candidate < node->candidates + node->n_candidates;
-       candidate++)
+  for (guint i = 0; i < node->n_candidates; i++)
     {
-      guint32 position = planner->link_of_node[candidate->node];
-      double score = verify ? candidate->score * VOTE_WEIGHT : candidate->score;
+      Candidate candidate = node_candidate (node, i);
+      guint32 position = planner->link_of_node[candidate.id];
+      double score = verify ? candidate.score * VOTE_WEIGHT : candidate.score;
 
       if (position > 0)
         all[position - 1].score += score;
       /* A ranking by appearance passes over a pair that a prior proposed, and takes the bare candidate. */
       if (position == 0 || all[position - 1].by_prior)
-        all[count++] = (Neighbour){ candidate->node, verify ? 0 : candidate->votes, score, FALSE };
+        all[count++] = (Neighbour){ candidate.id, candidate.votes, score, FALSE };
     }
   planner_unmark_links (planner, node);
 

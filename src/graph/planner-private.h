@@ -10,12 +10,11 @@
 #define NO_NODE G_MAXUINT32
 #define NO_OVERLAP G_MAXUINT32
 
-/* A candidate, by its node. */
+/* A candidate, by its node, with as much of it as the choice of pairs needs. */
 typedef struct
 {
   guint32 node;
-  guint32 votes;
-  double score;
+  float score;
 } NodeCandidate;
 
 /* A verified pair, as one of its two nodes sees it. */
@@ -37,6 +36,7 @@ typedef struct
   guint32 original;          /* the node that it is a near-copy of, or itself */
   guint16 copy_inliers;      /* of its pair with its original */
   NodeCandidate *candidates; /* best first */
+  Candidate *unverified;     /* the same in full, where no verification replaces votes and scores; or NULL */
   guint n_candidates;
   guint n_tried;
   gboolean was_queried;
@@ -65,7 +65,7 @@ struct Planner
   float *score_at_place; /* likewise, its candidates' scores along the order of capture */
 
   gsize mutual_progress;
-  NodeCandidate *incoming;
+  Candidate *incoming; /* by node */
   guint32 *incoming_ends;
 
   guint stage;
@@ -87,6 +87,15 @@ node_link (const Node *node, guint position)
   return &g_array_index (node->links, Link, position);
 }
 
+/* Its id is a node. It has votes only without verification. */
+static inline Candidate
+node_candidate (const Node *node, guint position)
+{
+  return node->unverified != NULL
+             ? node->unverified[position]
+             : (Candidate){ node->candidates[position].node, 0, node->candidates[position].score };
+}
+
 static inline const Overlap *
 planner_overlap (const Planner *planner, const Link *link)
 {
@@ -100,6 +109,8 @@ planner_drops (const Planner *planner, const Link *link)
          && planner->is_look_alike[link->overlap];
 }
 
+/* Their ids are nodes. */
+void planner_set_candidates (const Planner *planner, Node *node, const Candidate *candidates, guint count);
 /* The link to the node `to` for an outcome, whose overlap the planner keeps. */
 Link planner_make_link (Planner *planner, guint32 to, const VerifiedPair *pair, gboolean by_prior);
 

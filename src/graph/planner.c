@@ -78,6 +78,7 @@ planner_free (Planner *planner)
   for (guint i = 0; i < planner->n_nodes; i++)
     {
       g_free (planner->nodes[i].candidates);
+      g_free (planner->nodes[i].unverified);
       g_array_unref (planner->nodes[i].links);
       g_array_unref (planner->nodes[i].wanted);
     }
@@ -161,6 +162,17 @@ planner_admits (const Planner *planner, guint32 set_a, guint32 set_b)
 }
 
 void
+planner_set_candidates (const Planner *planner, Node *node, const Candidate *candidates, guint count)
+{
+  node->n_candidates = count;
+  node->candidates = g_renew (NodeCandidate, node->candidates, count);
+  for (guint i = 0; i < count; i++)
+    node->candidates[i] = (NodeCandidate){ candidates[i].id, (float) candidates[i].score };
+  g_free (node->unverified);
+  node->unverified = planner->options.verify ? NULL : g_memdup2 (candidates, count * sizeof *candidates);
+}
+
+void
 planner_add_candidates (Planner *planner, guint32 set, const Candidate *candidates, guint count)
 {
   guint32 index = ids_find (planner->sets, planner->n_nodes, set);
@@ -169,17 +181,25 @@ planner_add_candidates (Planner *planner, guint32 set, const Candidate *candidat
     return;
 
   Node *node = &planner->nodes[index];
+  g_autofree Candidate *kept = g_new (Candidate, count);
+  guint n_kept = 0;
   g_assert (!node->was_queried);
   node->was_queried = TRUE;
-  node->candidates = g_new (NodeCandidate, count);
   for (guint i = 0; i < count; i++)
     {
       guint32 other = ids_find (planner->sets, planner->n_nodes, candidates[i].id);
 
       if (other != NO_NODE && other != index)
-        node->candidates[node->n_candidates++] =
-            (NodeCandidate){ other, candidates[i].votes, candidates[i].score };
+        kept[n_kept++] = (Candidate){ other, candidates[i].votes, candidates[i].score };
     }
+  planner_set_candidates (planner, node, kept, n_kept);
+}
+
+void
+planner_forget_overlaps (Planner *planner)
+{
+  g_array_unref (planner->overlaps);
+  planner->overlaps = g_array_new (FALSE, FALSE, sizeof (Overlap));
 }
 
 Link

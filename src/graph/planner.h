@@ -35,3 +35,6 @@ gboolean planner_admits (const Planner *planner, guint32 set_a, guint32 set_b);
 /* Once for each feature set that looks for pairs, before the first round. Candidates that no photo has are
  * passed over. */
 void planner_add_candidates (Planner *planner, guint32 set, const Candidate *candidates, guint count);
+/* Frees what only the selection needed. Afterwards the planner can still rank, and no longer reads what its
+ * options point to. */
+void planner_forget_overlaps (Planner *planner);

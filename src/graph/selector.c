@@ -2,7 +2,6 @@
 #include "graph/selector.h"
 
 #include "base/compare.h"
-#include "base/sort.h"
 #include "graph/components.h"
 #include "graph/duplicates.h"
 
@@ -26,9 +25,64 @@ typedef struct
   Duplicates duplicates;
   guint32 *copy_of;
   guint32 *components;
-  GArray *pairs;     /* of ListedPair, in any order and perhaps repeated */
+  guint32 photo;     /* the one that is choosing */
+  GArray *pairs;     /* of ListedPair: those that their first photo has chosen, sorted up to that photo's */
+  guint32 *starts;   /* for each photo up to that one, where its pairs begin */
+  GArray *others;    /* the other pairs, in any order and perhaps repeated */
   GArray *crossings; /* pairs that may serve as bridges */
+  guint n_pruned;    /* how many of them the last pruning left */
 } Selector;
+
+static int
+compare_photos (const void *a, const void *b)
+{
+  const ListedPair *x = a, *y = b;
+
+  return x->first != y->first ? COMPARE (x->first, y->first) : COMPARE (x->second, y->second);
+}
+
+static int
+compare_photos_with_data (const void *a, const void *b, gpointer unused)
+{
+  return compare_photos (a, b);
+}
+
+/* Of a pair's repeats the first stays, with a better reason than a guess or a look-alike if there is one. */
+static void
+take_repeat (ListedPair *pair, const ListedPair *repeat)
+{
+  if (pair->reason == REASON_GUESS || pair->reason == REASON_LOOK_ALIKE)
+    pair->reason = repeat->reason;
+}
+
+/* Sorts the pairs from `start` on, and drops their repeats. */
+static void
+settle_pairs (GArray *pairs, guint start)
+{
+  ListedPair *all = (ListedPair *) pairs->data;
+  guint kept = start;
+
+  /* This sort is stable. */
+  if (pairs->len > start)
+    g_qsort_with_data (all + start, (int) (pairs->len - start), sizeof *all, compare_photos_with_data, NULL);
+  for (guint i = start; i < pairs->len; i++)
+    if (kept > start && compare_photos (&all[kept - 1], &all[i]) == 0)
+      take_repeat (&all[kept - 1], &all[i]);
+    else
+      all[kept++] = all[i];
+  g_array_set_size (pairs, kept);
+}
+
+/* Among those that its first photo has chosen, whose turn is over. */
+static ListedPair *
+find_chosen (const Selector *selector, const ListedPair *pair)
+{
+  guint32 start = selector->starts[pair->first], count = selector->starts[pair->first + 1] - start;
+
+  return count > 0 ? bsearch (pair, &g_array_index (selector->pairs, ListedPair, start), count, sizeof *pair,
+                              compare_photos)
+                   : NULL;
+}
 
 static void
 add_pair (Selector *selector, ListedPair pair)
@@ -37,7 +91,12 @@ add_pair (Selector *selector, ListedPair pair)
 
   pair.second = MAX (pair.first, pair.second);
   pair.first = first;
-  g_array_append_val (selector->pairs, pair);
+
+  ListedPair *chosen = first < selector->photo ? find_chosen (selector, &pair) : NULL;
+  if (chosen != NULL)
+    take_repeat (chosen, &pair);
+  else
+    g_array_append_val (first == selector->photo ? selector->pairs : selector->others, pair);
   if (pair.reason != REASON_GUESS && pair.reason != REASON_LOOK_ALIKE)
     components_join (selector->components, pair.first, pair.second);
 }
@@ -83,6 +142,26 @@ pair_with_copies (Selector *selector, guint32 photo, GArray *neighbours)
       }
 }
 
+static gboolean
+is_crossing (const Selector *selector, const ListedPair *pair)
+{
+  return components_find (selector->components, pair->first)
+         != components_find (selector->components, pair->second);
+}
+
+/* Most crossings are between photos that later pairs join. */
+static void
+prune_crossings (Selector *selector)
+{
+  ListedPair *all = (ListedPair *) selector->crossings->data;
+
+  selector->n_pruned = 0;
+  for (guint i = 0; i < selector->crossings->len; i++)
+    if (is_crossing (selector, &all[i]))
+      all[selector->n_pruned++] = all[i];
+  g_array_set_size (selector->crossings, selector->n_pruned);
+}
+
 /* Adds a photo's pair with one of a duplicate group to the selection, or to the crossings. Returns whether
  * any was allowed. The duplicate group's representatives in further scan sets choose their own pairs. */
 static gboolean
@@ -98,8 +177,7 @@ offer (Selector *selector, guint32 photo, const Neighbour *other, PairReason rea
         continue;
       if (reason != REASON_BRIDGE)
         add_pair (selector, pair);
-      else if (components_find (selector->components, pair.first)
-               != components_find (selector->components, pair.second))
+      else if (is_crossing (selector, &pair))
         g_array_append_val (selector->crossings, pair);
       return TRUE;
     }
@@ -150,12 +228,20 @@ pair_with_neighbours (Selector *selector, guint32 photo, GArray *neighbours)
       listed += offer (selector, photo, other, REASON_GUESS);
 }
 
-static int
-compare_photos (const void *a, const void *b)
+static void
+choose_pairs (Selector *selector, guint32 photo)
 {
-  const ListedPair *x = a, *y = b;
+  const Planner *planner = selector->planner;
+  GArray *neighbours =
+      duplicates_list_neighbours (&selector->duplicates, planner, original_of_photo (planner, photo));
 
-  return x->first != y->first ? COMPARE (x->first, y->first) : COMPARE (x->second, y->second);
+  pair_with_copies (selector, photo, neighbours);
+  if (selector->copy_of[photo] == photo)
+    pair_with_neighbours (selector, photo, neighbours);
+  settle_pairs (selector->pairs, selector->starts[photo]);
+  selector->starts[photo + 1] = selector->pairs->len;
+  if (selector->crossings->len > 2 * selector->n_pruned)
+    prune_crossings (selector);
 }
 
 static int
@@ -175,6 +261,7 @@ add_bridges (Selector *selector)
   g_autoptr (GHashTable) joints =
       g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, (GDestroyNotify) g_array_unref);
 
+  prune_crossings (selector);
   g_array_sort (selector->crossings, compare_scores);
   for (guint i = 0; i < selector->crossings->len; i++)
     {
@@ -183,8 +270,7 @@ add_bridges (Selector *selector)
       guint64 key = pair_key (pair.first, pair.second);
       GArray *bridges = g_hash_table_lookup (joints, &joint);
 
-      if (components_find (selector->components, pair.first)
-          != components_find (selector->components, pair.second))
+      if (is_crossing (selector, &pair))
         g_hash_table_insert (joints, g_memdup2 (&joint, sizeof joint),
                              bridges = g_array_new (FALSE, FALSE, sizeof key));
 
@@ -214,39 +300,21 @@ add_given (Selector *selector, const PhotoPair *pairs, gsize count, PairReason r
     }
 }
 
-/* Sorts by a counting sort on each photo, which keeps the order among repeats. */
+/* Both are sorted, and have no pair in common. */
 static void
-sort_pairs (GArray *pairs, guint n_photos)
+merge_pairs (GArray *pairs, const GArray *others)
 {
-  ListedPair *from = (ListedPair *) pairs->data;
-  g_autofree ListedPair *spare = g_new (ListedPair, pairs->len + 1);
-  ListedPair *to = spare;
+  guint left = pairs->len;
+  ListedPair *all = (ListedPair *) g_array_set_size (pairs, left + others->len)->data;
 
-  for (int pass = 0; pass < 2; pass++, to = from, from = spare)
+  for (guint i = others->len; i-- > 0;)
     {
-      g_autofree guint32 *starts = g_new0 (guint32, n_photos + 1);
+      const ListedPair *other = &g_array_index (others, ListedPair, i);
 
-      for (guint i = 0; i < pairs->len; i++)
-        starts[(pass == 0 ? from[i].second : from[i].first)]++;
-      counts_to_starts (starts, n_photos);
-      for (guint i = 0; i < pairs->len; i++)
-        to[starts[pass == 0 ? from[i].second : from[i].first]++] = from[i];
+      for (; left > 0 && compare_photos (&all[left - 1], other) > 0; left--)
+        all[left + i] = all[left - 1];
+      all[left + i] = *other;
     }
-}
-
-/* Of a pair's repeats the first stays, with a better reason than a guess or a look-alike if there is one. */
-static void
-drop_repeats (GArray *pairs)
-{
-  ListedPair *all = (ListedPair *) pairs->data;
-  guint kept = 0;
-
-  for (guint i = 0; i < pairs->len; i++)
-    if (kept == 0 || compare_photos (&all[kept - 1], &all[i]) != 0)
-      all[kept++] = all[i];
-    else if (all[kept - 1].reason == REASON_GUESS || all[kept - 1].reason == REASON_LOOK_ALIKE)
-      all[kept - 1].reason = all[i].reason;
-  g_array_set_size (pairs, kept);
 }
 
 /* Moves the look-alikes to an array of their own. */
@@ -321,31 +389,28 @@ Selection *
 planner_select (const Planner *planner)
 {
   Selection *selection = g_new0 (Selection, 1);
+  g_autoptr (GArray) others = g_array_new (FALSE, FALSE, sizeof (ListedPair));
   g_autoptr (GArray) crossings = g_array_new (FALSE, FALSE, sizeof (ListedPair));
+  g_autofree guint32 *starts = g_new0 (guint32, planner->n_photos + 1);
   g_autofree guint32 *components = components_new (planner->n_photos);
   g_auto (Duplicates) duplicates = duplicates_new (planner);
 
   selection->pairs = g_array_new (FALSE, FALSE, sizeof (ListedPair));
   selection->copy_of = g_new (guint32, planner->n_photos + 1);
 
-  Selector selector = { planner, duplicates, selection->copy_of, components, selection->pairs, crossings };
+  Selector selector = {
+    planner, duplicates, selection->copy_of, components, 0, selection->pairs, starts, others, crossings,
+  };
   choose_representatives (&selector);
-  for (guint32 photo = 0; photo < planner->n_photos; photo++)
-    {
-      GArray *neighbours =
-          duplicates_list_neighbours (&duplicates, planner, original_of_photo (planner, photo));
-
-      pair_with_copies (&selector, photo, neighbours);
-      if (selection->copy_of[photo] == photo)
-        pair_with_neighbours (&selector, photo, neighbours);
-    }
+  for (; selector.photo < planner->n_photos; selector.photo++)
+    choose_pairs (&selector, selector.photo);
   add_bridges (&selector);
   if (!planner->options.verify)
     add_given (&selector, (const PhotoPair *) planner->priors->data, planner->priors->len, REASON_GUESS);
   add_given (&selector, planner->options.include, planner->options.n_include, REASON_INCLUDED);
 
-  sort_pairs (selection->pairs, planner->n_photos);
-  drop_repeats (selection->pairs);
+  settle_pairs (others, 0);
+  merge_pairs (selection->pairs, others);
   selection->dropped = take_look_alikes (selection->pairs);
   describe_overlaps (planner, selection);
   selection->scope = planner->options.scope;
