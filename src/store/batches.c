@@ -105,6 +105,14 @@ series_read (const Series *series, const Asset *batch, GError **error)
   return g_bytes_new (NULL, 0);
 }
 
+GBytes *
+series_read_again (const Series *series, const Asset *batch, gsize offset, gsize size, GError **error)
+{
+  g_autoptr (Reader) reader = assets_open_reader (series->store->assets, batch);
+
+  return reader_read_bytes (reader, MAGIC_SIZE + offset, size, error);
+}
+
 /* The files of a batch that no row names yet. Where there is none, its size is 0. */
 typedef struct
 {

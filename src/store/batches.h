@@ -21,6 +21,9 @@ gboolean series_remove (const Series *series, GError **error);
 GArray *series_list (const Series *series, GError **error);
 /* A batch's records. A damaged batch is repaired as below, and has none if it is dropped. */
 GBytes *series_read (const Series *series, const Asset *batch, GError **error);
+/* Part of the records of a batch that series_read() has found sound. It is not checked again. */
+GBytes *series_read_again (const Series *series, const Asset *batch, gsize offset, gsize size,
+                           GError **error);
 /* Adds a batch, and joins the last ones when many of them are small. */
 gboolean series_append (const Series *series, GBytes *records, GCancellable *cancellable, GError **error);
 

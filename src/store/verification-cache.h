@@ -7,14 +7,15 @@
 
 typedef struct VerificationCache VerificationCache;
 
-/* Reads those between live sets. `live` must outlive it. */
+/* Finds those between live sets. They stay on the disk until they are asked for. `series` and `live` must
+ * outlive it. */
 VerificationCache *verification_cache_load (const Series *series, const GArray *live,
                                             GCancellable *cancellable, GError **error);
 void verification_cache_free (VerificationCache *stored);
 
-/* Fills in the outcomes that it has of `pairs`, which are sorted. Returns the others' positions, as guint.
- */
-GArray *verification_cache_fill (const VerificationCache *stored, VerifiedPair *pairs, gsize count);
+/* Fills in the outcomes that it has of `pairs`, in which those with the same `a` are together. Returns the
+ * others' positions, as guint. */
+GArray *verification_cache_fill (VerificationCache *stored, VerifiedPair *pairs, gsize count, GError **error);
 
 /* Of VerifiedPair. */
 GArray *verification_cache_decode (GBytes *records);

@@ -19,9 +19,9 @@ struct Verification
   Verifier *verifier;
 
   VerifiedPair *round; /* NULL after the last one */
-  GArray *missing;     /* the positions in it without a stored outcome; NULL before the first round */
+  GArray *missing;     /* the positions in it without a stored outcome; NULL until they are known */
   guint next_missing;
-  guint round_size;
+  gsize round_size;
   guint8 *is_ready; /* for each check of the round, whether it was made elsewhere */
   GArray *slices;   /* of guint: where each unit starts in `missing`, and where the last ends; may be NULL */
 
@@ -58,27 +58,26 @@ verification_free (Verification *verification)
   g_free (verification);
 }
 
+/* After a failure it goes on with the same round. */
 static gboolean
 start_round (Verification *verification, GCancellable *cancellable, GError **error)
 {
-  gsize count = 0;
-
   if (verification->stored == NULL)
     verification->stored = verification_cache_load (
         &verification->series, stored_sets_get_ids (verification->project.sets), cancellable, error);
   if (verification->stored == NULL || g_cancellable_set_error_if_cancelled (cancellable, error))
     return FALSE;
 
-  verification->round = planner_next_round (verification->planner, &count);
+  if (verification->missing != NULL || verification->round == NULL)
+    verification->round = planner_next_round (verification->planner, &verification->round_size);
   g_clear_pointer (&verification->missing, g_array_unref);
-  verification->missing = verification_cache_fill (verification->stored, verification->round,
-                                                   verification->round != NULL ? count : 0);
-  verification->next_missing = 0;
-  verification->round_size = count;
   g_clear_pointer (&verification->slices, g_array_unref);
   g_free (verification->is_ready);
-  verification->is_ready = g_malloc0 (count + 1);
-  return TRUE;
+  verification->is_ready = g_malloc0 (verification->round_size + 1);
+  verification->next_missing = 0;
+  verification->missing =
+      verification_cache_fill (verification->stored, verification->round, verification->round_size, error);
+  return verification->missing != NULL;
 }
 
 static guint
