@@ -36,29 +36,6 @@ look_up_16 (const uint8_t *table, VecU8 indexes)
 #endif
 }
 
-#if defined(KERNEL_AVX2)
-/* An index's highest bits pick one of 8 or 16 rows, and its lowest four a byte of that. In each half of the
- * table a row holds its difference from the row before, and counts for every index that reaches it. */
-INLINE void
-look_up_rows (const uint8_t *table, size_t n_rows, const VecU8 *indexes, size_t n_runs, VecU8 *found)
-{
-  VecU8 at[RUNS], low[RUNS] = { 0 }, high[RUNS] = { 0 };
-
-  FOR_UNROLLED (row, n_rows / 2)
-    FOR_UNROLLED (run, n_runs)
-      {
-        at[run] = row == 0 ? indexes[run] & 127 : at[run] - (uint8_t) (256 / n_rows);
-        low[run] ^= look_up_16 (table + 16 * row, at[run]);
-        high[run] ^= look_up_16 (table + 16 * (n_rows / 2 + row), at[run]);
-        /* Otherwise gcc does all the shuffles first, and spills them. */
-        __asm__ volatile("" : "+x"(low[run]), "+x"(high[run]), "+x"(at[run]));
-      }
-  FOR_UNROLLED (run, n_runs)
-    found[run] =
-        (VecU8) _mm256_blendv_epi8 ((NativeInts) low[run], (NativeInts) high[run], (NativeInts) indexes[run]);
-}
-#endif
-
 INLINE VecU8
 look_up_256 (const uint8_t *table, VecU8 indexes)
 {
@@ -70,10 +47,19 @@ look_up_256 (const uint8_t *table, VecU8 indexes)
 
   return (VecU8) _mm512_mask_blend_epi8 (_mm512_movepi8_mask (at), low, high);
 #elif defined(KERNEL_AVX2)
-  VecU8 found;
+  /* An index's high four bits pick a row, and its low four a byte of that. In each half of the table a row
+   * holds its difference from the row before, and counts for every index that reaches it. */
+  VecU8 at = indexes & 127, low = { 0 }, high = { 0 };
 
-  look_up_rows (table, 16, &indexes, 1, &found);
-  return found;
+  FOR_UNROLLED (row, 8)
+    {
+      low ^= look_up_16 (table + 16 * row, at);
+      high ^= look_up_16 (table + 16 * (8 + row), at);
+      at -= 16;
+      /* Otherwise gcc does all the shuffles first, and spills them. */
+      __asm__ volatile("" : "+x"(low), "+x"(high), "+x"(at));
+    }
+  return (VecU8) _mm256_blendv_epi8 ((NativeInts) low, (NativeInts) high, (NativeInts) indexes);
 #elif defined(KERNEL_NEON)
   VecU8 found = vqtbl4q_u8 (vld1q_u8_x4 (table), indexes);
 
@@ -88,19 +74,19 @@ look_up_256 (const uint8_t *table, VecU8 indexes)
 #endif
 }
 
-/* Brings rows of 16 bytes into the form that look_up_rows reads. */
+/* Brings 256 bytes into the form that look_up_256 reads. */
 INLINE void
-arrange_rows (uint8_t *table, size_t n_rows)
+arrange_rows (uint8_t *table)
 {
 #if defined(KERNEL_AVX2)
   __m128i *rows = (__m128i *) table, before = { 0 };
 
-  FOR_UNROLLED (row, n_rows)
+  FOR_UNROLLED (row, 16)
     {
       __m128i own = _mm_loadu_si128 (rows + row);
 
       _mm_storeu_si128 (rows + row, _mm_xor_si128 (own, before));
-      before = row + 1 == n_rows / 2 ? _mm_setzero_si128 () : own;
+      before = row == 7 ? _mm_setzero_si128 () : own;
     }
 #endif
 }
@@ -115,13 +101,13 @@ f32_smaller (VecF32 a, VecF32 b)
 #endif
 }
 
-/* One part of the tables of a few queries. */
+/* One part of the tables of a few queries, from the columns that are its `own`. */
 INLINE void
-fill_part (const CodeColumns *columns, size_t size, size_t part, const float *queries, size_t n_queries,
-           CodeTable *tables)
+fill_part (const CodeColumns *columns, size_t size, size_t part, const float *own, const float *queries,
+           size_t n_queries, CodeTable *tables)
 {
   const size_t n_vectors = size == 16 ? VECTORS_PER_16 : TABLE_VECTORS / n_queries;
-  const size_t start = columns->part_starts[part], end = columns->part_starts[part + 1];
+  const size_t start = columns->parts[part].start, width = columns->parts[part].width;
   VecF32 low[2], high[2];
 
   FOR_UNROLLED (q, n_queries)
@@ -135,13 +121,12 @@ fill_part (const CodeColumns *columns, size_t size, size_t part, const float *qu
 
       FOR_UNROLLED (v, n_vectors)
         FOR_UNROLLED (q, n_queries)
-          sums[q][v] = f32_load (columns->columns + start * size + first + v * LANES)
-                       * queries[q * columns->dim + start];
-      for (size_t j = start + 1; j < end; j++)
+          sums[q][v] = f32_load (own + first + v * LANES) * queries[q * columns->dim + start];
+      for (size_t j = 1; j < width; j++)
         FOR_UNROLLED (v, n_vectors)
           FOR_UNROLLED (q, n_queries)
             sums[q][v] +=
-                f32_load (columns->columns + j * size + first + v * LANES) * queries[q * columns->dim + j];
+                f32_load (own + j * size + first + v * LANES) * queries[q * columns->dim + start + j];
       FOR_UNROLLED (q, n_queries)
         {
           float *entries = tables[q].entries + part * size + first;
@@ -164,8 +149,10 @@ fill_part (const CodeColumns *columns, size_t size, size_t part, const float *qu
 INLINE void
 make_some (const CodeColumns *columns, size_t size, const float *queries, size_t n_queries, CodeTable *tables)
 {
-  for (size_t part = 0; part < columns->n_parts; part++)
-    fill_part (columns, size, part, queries, n_queries, tables);
+  const float *own = columns->columns;
+
+  for (size_t part = 0; part < columns->n_parts; own += columns->parts[part++].width * size)
+    fill_part (columns, size, part, own, queries, n_queries, tables);
 }
 
 static void
@@ -218,7 +205,7 @@ round_sized (const CodeTable *table, size_t n_parts, size_t size, RoundedTable *
         i32_store_bytes (bytes + v * LANES,
                          (VecI32) ((f32_load (entries + v * LANES) - lowest) * scale + 0x1p23f));
       if (size == 256)
-        arrange_rows (bytes, 16);
+        arrange_rows (bytes);
       offset += lowest;
       magnitude += fabsf (lowest) + range;
     }
@@ -355,100 +342,4 @@ scan_bytes (const CodeColumns *columns, const RoundedTable *table, const uint8_t
     scan_list (settings, add_4_bit_codes, codes, terms, n_blocks, scores, upcoming);
 }
 
-/* AVX2 looks up 16 bytes at a time, so a table of half the size takes half the time. An entry becomes the
- * whole steps by which it falls short of its part's highest, at most 15. Byte i of row r holds entry 32 r + i
- * in its low half, and entry 32 r + 16 + i in its high half. */
-#if defined(KERNEL_AVX2)
-
-/* The share of the widest part's range that the steps cover. Less makes them finer, but overrates more of the
- * lowest entries. */
-#define NIBBLE_RANGE 0.6f
-/* So many nibbles add up within a byte. */
-#define NIBBLES_PER_SUM 17
-
-static void
-round_to_nibbles (const CodeColumns *columns, const CodeTable *table, RoundedTable *rounded)
-{
-  const float range = widest_range (table, columns->n_parts), step = range * NIBBLE_RANGE / 16,
-              scale = 1 / step;
-  const float *entries = table->entries;
-  uint8_t *bytes = rounded->bytes;
-  float offset = 0, magnitude = 0;
-
-  for (size_t part = 0; part < columns->n_parts; part++)
-    {
-      const float highest = table->highest[part];
-
-      for (size_t row = 0; row < 8; row += 2, entries += 64, bytes += 32)
-        {
-          __m256i steps[8], halves[2];
-
-          FOR_UNROLLED (v, 8)
-            steps[v] = _mm256_cvttps_epi32 ((highest - f32_load (entries + v * LANES)) * scale);
-          FOR_UNROLLED (half, 2)
-            halves[half] = _mm256_min_epu8 (
-                _mm256_packus_epi16 (_mm256_packs_epi32 (steps[2 * half], steps[2 * half + 1]),
-                                     _mm256_packs_epi32 (steps[2 * half + 4], steps[2 * half + 5])),
-                _mm256_set1_epi8 (15));
-          /* Packing works within each 128 bits, which this undoes. */
-          u8_store (bytes, (VecU8) _mm256_permutevar8x32_epi32 (halves[0] | _mm256_slli_epi16 (halves[1], 4),
-                                                                _mm256_setr_epi32 (0, 4, 1, 5, 2, 6, 3, 7)));
-        }
-      arrange_rows (bytes - 128, 8);
-      offset += highest;
-      magnitude += fabsf (highest) + range;
-    }
-  rounded->offset = offset;
-  rounded->step = -step;
-  rounded->doubt = (float) (columns->n_parts + 2) * 2 * FLT_EPSILON * magnitude;
-}
-
-INLINE VecU8
-pick_nibbles (VecU8 both, VecU8 indexes)
-{
-  return (VecU8) _mm256_blendv_epi8 ((NativeInts) both, (NativeInts) ((Sums) both >> 4),
-                                     (NativeInts) ((Sums) indexes << 3))
-         & 15;
-}
-
-INLINE void
-add_nibbles (Scan scan, size_t n_blocks, const uint8_t *codes, const uint8_t *upcoming, BlockSums *sums)
-{
-  _Static_assert(TOGETHER == 1, "It takes one block");
-  for (size_t first = 0; first < scan.code_size; first += NIBBLES_PER_SUM)
-    {
-      const size_t end = first + NIBBLES_PER_SUM < scan.code_size ? first + NIBBLES_PER_SUM : scan.code_size;
-      VecU8 some[RUNS] = { 0 };
-
-      for (size_t byte = first; byte < end; byte++)
-        {
-          VecU8 indexes[RUNS], both[RUNS];
-
-          FOR_UNROLLED (run, RUNS)
-            indexes[run] = load_run (scan, codes, upcoming, byte, run);
-          look_up_rows (scan.table + 128 * byte, 8, indexes, RUNS, both);
-          FOR_UNROLLED (run, RUNS)
-            some[run] += pick_nibbles (both[run], indexes[run]);
-        }
-      FOR_UNROLLED (run, RUNS)
-        add_found (sums, run, some[run]);
-    }
-}
-
-static void
-scan_nibbles (const CodeColumns *columns, const RoundedTable *table, const uint8_t *codes, const float *terms,
-              size_t n_blocks, float base, float *scores, const uint8_t *upcoming)
-{
-  scan_list ((Scan){ table->bytes, columns->n_parts, base + table->offset, table->step }, add_nibbles, codes,
-             terms, n_blocks, scores, upcoming);
-}
-
-#endif
-
-const CodeScanKernels KERNEL_TABLE (code_scan) = {
-  .make_tables = make_tables,
-  .bytes = { round_to_bytes, scan_bytes },
-#if defined(KERNEL_AVX2)
-  .nibbles = { round_to_nibbles, scan_nibbles },
-#endif
-};
+const CodeScanKernels KERNEL_TABLE (code_scan) = { make_tables, round_to_bytes, scan_bytes };

@@ -123,39 +123,53 @@ all_within (const float *values, size_t count, float limit)
   return i32_greater_bits (largest, (VecI32) f32_splat (limit)) == 0;
 }
 
+/* Vectors of points that are under way at once. */
+#define POINT_VECTORS 4
+
+INLINE void
+distances_from (const float *columns, size_t dim, const float *centroid, VecF32 sums[POINT_VECTORS])
+{
+  FOR_UNROLLED (v, POINT_VECTORS)
+    {
+      VecF32 gap = f32_load (columns + v * LANES) - centroid[0];
+
+      sums[v] = gap * gap;
+    }
+  for (size_t j = 1; j < dim; j++)
+    FOR_UNROLLED (v, POINT_VECTORS)
+      {
+        VecF32 gap = f32_load (columns + j * COLUMN_BLOCK + v * LANES) - centroid[j];
+
+        sums[v] += gap * gap;
+      }
+}
+
 /* The centroid's number replaces the low byte of its distance, so that one minimum finds both. */
+INLINE VecI32
+keep_nearer (VecI32 best, VecF32 distances, size_t centroid)
+{
+  return i32_min (best, ((VecI32) distances & ~0xff) | (int32_t) centroid);
+}
+
 INLINE void
 nearest_in_columns (const float *columns, size_t dim, const float *centroids, size_t n_centroids,
                     uint8_t *nearest)
 {
-  for (size_t first = 0; first < COLUMN_BLOCK; first += (size_t) 4 * LANES)
+  for (size_t first = 0; first < COLUMN_BLOCK; first += (size_t) POINT_VECTORS * LANES)
     {
-      VecI32 best[4];
+      VecI32 best[POINT_VECTORS];
 
-      FOR_UNROLLED (v, 4)
+      FOR_UNROLLED (v, POINT_VECTORS)
         best[v] = i32_splat (INT32_MAX);
       for (size_t c = 0; c < n_centroids; c++)
         {
-          VecF32 sums[4];
+          VecF32 sums[POINT_VECTORS];
 
-          FOR_UNROLLED (v, 4)
-            {
-              VecF32 gap = f32_load (columns + first + v * LANES) - centroids[c * dim];
-
-              sums[v] = gap * gap;
-            }
-          for (size_t j = 1; j < dim; j++)
-            FOR_UNROLLED (v, 4)
-              {
-                VecF32 gap =
-                    f32_load (columns + j * COLUMN_BLOCK + first + v * LANES) - centroids[c * dim + j];
-
-                sums[v] += gap * gap;
-              }
-          FOR_UNROLLED (v, 4)
-            best[v] = i32_min (best[v], ((VecI32) sums[v] & ~0xff) | (int32_t) c);
+          distances_from (columns + first, dim, centroids + c * dim, sums);
+          FOR_UNROLLED (v, POINT_VECTORS)
+            best[v] = keep_nearer (best[v], sums[v], c);
         }
-      FOR_UNROLLED (v, 4)
+      FOR_UNROLLED (v, POINT_VECTORS)
         i32_store_bytes (nearest + first + v * LANES, best[v]);
     }
 }
@@ -181,6 +195,36 @@ nearest_of_few (const float *columns, size_t dim, const float *centroids, size_t
     }
 }
 
+/* |x - c[16 i + j]|^2 = |x - c[j]|^2 + |x - c[16 i]|^2 - |x - c[0]|^2 + cross_terms[16 i + j] */
+static void
+nearest_of_sums (const float *columns, size_t dim, const float *centroids, const float *cross_terms,
+                 uint8_t nearest[COLUMN_BLOCK])
+{
+  for (size_t first = 0; first < COLUMN_BLOCK; first += (size_t) POINT_VECTORS * LANES)
+    {
+      VecF32 lows[16][POINT_VECTORS];
+      VecI32 best[POINT_VECTORS];
+
+      for (size_t j = 0; j < 16; j++)
+        distances_from (columns + first, dim, centroids + j * dim, lows[j]);
+      FOR_UNROLLED (v, POINT_VECTORS)
+        best[v] = i32_splat (INT32_MAX);
+      for (size_t i = 0; i < 16; i++)
+        {
+          VecF32 high[POINT_VECTORS];
+
+          distances_from (columns + first, dim, centroids + 16 * i * dim, high);
+          FOR_UNROLLED (v, POINT_VECTORS)
+            high[v] -= lows[0][v];
+          _Pragma ("GCC unroll 2") for (size_t j = 0; j < 16; j++) FOR_UNROLLED (v, POINT_VECTORS) best[v] =
+              keep_nearer (best[v], lows[j][v] + high[v] + cross_terms[16 * i + j], 16 * i + j);
+        }
+      FOR_UNROLLED (v, POINT_VECTORS)
+        i32_store_bytes (nearest + first + v * LANES, best[v]);
+    }
+}
+
 const FloatKernels KERNEL_TABLE (floats) = {
-  dot, squared_distances, negated_dots, add_scaled, add_constant, multiply, all_within, nearest_of_few,
+  dot,      squared_distances, negated_dots,   add_scaled,      add_constant,
+  multiply, all_within,        nearest_of_few, nearest_of_sums,
 };

@@ -28,6 +28,10 @@ typedef struct
    * 2^-15 of each other may count as a tie, which goes to the lowest. */
   void (*nearest_of_few) (const float *columns, size_t dim, const float *centroids, size_t n_centroids,
                           uint8_t nearest[COLUMN_BLOCK]);
+  /* Likewise for 256 centroids with c[16 i + j] = c[16 i] + c[j] - c[0], from the distances of 31 of them and
+   * cross_terms[16 i + j] = 2 <c[16 i] - c[0], c[j] - c[0]>. */
+  void (*nearest_of_sums) (const float *columns, size_t dim, const float *centroids, const float *cross_terms,
+                           uint8_t nearest[COLUMN_BLOCK]);
 } FloatKernels;
 
 DECLARE_KERNELS (FloatKernels, floats)

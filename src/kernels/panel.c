@@ -194,12 +194,6 @@ list_shifted (const float *scores, const float *steps, float doubt, size_t count
   return found;
 }
 
-static size_t
-list_at_least (const float *scores, size_t count, float least, uint32_t *places)
-{
-  return list_shifted (scores, NULL, 0, count, least, places);
-}
-
 /* The places are dealt into groups. What `wanted` of the groups' maxima reach, `wanted` places reach. */
 INLINE size_t
 shortlist_with (const float *scores, const float *steps, float doubt, size_t count, size_t wanted,
@@ -288,4 +282,4 @@ sort_lowest (float *values, uint32_t *ids, size_t count, size_t wanted, uint64_t
     }
 }
 
-const PanelKernels KERNEL_TABLE (panel) = { round_vector, score, shortlist, list_at_least, sort_lowest };
+const PanelKernels KERNEL_TABLE (panel) = { round_vector, score, shortlist, sort_lowest };

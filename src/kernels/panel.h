@@ -45,8 +45,6 @@ typedef struct
    * NULL for all ones, and `scratch` and `places` have room for `count` + 1. */
   size_t (*shortlist) (const float *scores, const float *steps, float doubt, size_t count, size_t wanted,
                        float *scratch, uint32_t *places);
-  /* Likewise for the places whose score reaches `least`. */
-  size_t (*list_at_least) (const float *scores, size_t count, float least, uint32_t *places);
   /* Puts the `wanted` lowest values first, ascending, with their ids; a tie goes to the lower id. Ids differ,
    * and `scratch` has room for `count`. */
   void (*sort_lowest) (float *values, uint32_t *ids, size_t count, size_t wanted, uint64_t *scratch);

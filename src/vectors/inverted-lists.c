@@ -1,31 +1,42 @@
 #include "vectors/inverted-lists.h"
 
 #include "kernels/floats.h"
+#include "vectors/additive-codebook.h"
 #include "vectors/kmeans.h"
+
+/* To the scan, an additive part is two parts of 4 bits on the same coordinates. */
+static CodeColumns
+make_columns (const Codebooks *codebooks)
+{
+  const ProductQuantizer *pq = codebooks->pq;
+  const guint n_halves = pq->cross_terms != NULL ? 2 : 1, bits = pq->bits / n_halves;
+  const gsize n_parts = (gsize) n_halves * pq->n_parts;
+  CodePart *parts = g_new (CodePart, n_parts);
+  float *columns = aligned_zeros ((gsize) n_halves * pq->dim << bits, sizeof (float)), *next = columns;
+
+  for (guint part = 0; part < n_parts; part++)
+    {
+      const Vectors centroids = pq_part_centroids (pq, part / n_halves);
+      const guint half = part % n_halves, start = pq_part_start (pq, part / n_halves);
+      const float *mean = codebooks->coarse->top->mean + start;
+
+      parts[part] = (CodePart){ start, centroids.dim };
+      for (gsize j = 0; j < centroids.dim; j++)
+        for (gsize c = 0; c < (gsize) 1 << bits; c++)
+          *next++ = half == 1 ? additive_high (centroids, c, j)
+                              : vectors_row (centroids, c)[j] - (codebooks->residual ? 0 : mean[j]);
+    }
+  return (CodeColumns){ pq->dim, n_parts, bits, parts, columns };
+}
 
 InvertedLists *
 inverted_lists_new_take (Codebooks *codebooks, Metric metric)
 {
-  const ProductQuantizer *pq = codebooks->pq;
-  const float *mean = codebooks->coarse->top->mean;
   InvertedLists *self = g_new0 (InvertedLists, 1);
-  guint32 *starts = g_new (guint32, pq->n_parts + 1);
-  float *columns = aligned_zeros ((gsize) pq->dim << pq->bits, sizeof (float));
 
-  for (guint part = 0; part <= pq->n_parts; part++)
-    starts[part] = pq_part_start (pq, part);
-  for (guint part = 0; part < pq->n_parts; part++)
-    {
-      Vectors centroids = pq_part_centroids (pq, part);
-
-      for (gsize j = 0, at = starts[part]; j < centroids.dim; j++, at++)
-        for (gsize c = 0; c < centroids.count; c++)
-          columns[(at << pq->bits) + c] =
-              vectors_row (centroids, c)[j] - (codebooks->residual ? 0 : mean[at]);
-    }
   self->codebooks = codebooks;
   self->metric = self->probe_metric = metric;
-  self->columns = (CodeColumns){ pq->dim, pq->n_parts, pq->bits, starts, columns };
+  self->columns = make_columns (codebooks);
   self->lists = g_new0 (InvertedList, codebooks->coarse->n_lists);
   return self;
 }
@@ -37,7 +48,7 @@ inverted_lists_free (InvertedLists *self)
     if (self->cached_scratches[i] != NULL)
       scan_scratch_free (self->cached_scratches[i]);
   codebooks_free (self->codebooks);
-  g_free ((gpointer) self->columns.part_starts);
+  g_free ((gpointer) self->columns.parts);
   g_aligned_free ((gpointer) self->columns.columns);
   g_free (self->lists);
   column_clear (&self->codes);

@@ -1,10 +1,6 @@
 /* The scan writes a score for every code from a rounded table. Only the codes that can be among the best,
  * given the rounding, are then summed from the table in floats, so the rounding never shows in a result. A
- * score is an inner product, or minus half a squared distance.
- *
- * Where the kernels offer it, the table is first rounded to nibbles. That bounds each score from above, and
- * the few codes with the best bounds give a score that the best must reach. If too many codes pass, the query
- * goes on in bytes. */
+ * score is an inner product, or minus half a squared distance. */
 #include "vectors/ivfpq-search.h"
 
 #include "kernels/floats.h"
@@ -16,12 +12,6 @@
 /* Keeps one work item to some milliseconds. */
 #define CODE_BYTES_PER_ITEM (1 << 26)
 #define MOST_QUERIES_PER_ITEM 128
-/* Nibbles halve the work for each code, but leave many more to be summed. A short scan does not repay that.
- */
-#define NIBBLES_FROM_CODES 1500
-#define NIBBLES_FROM_CODES_PER_HIT 50
-/* Where more than one code in so many passes the bound, a scan in bytes is faster than summing them. */
-#define LEAST_PRUNING 4
 
 typedef struct
 {
@@ -40,23 +30,23 @@ score_per_cost (Metric metric)
 }
 
 static inline float
-table_sum (const ProductQuantizer *pq, const float *entries, const guint8 *code)
+table_sum (const CodeColumns *columns, const float *entries, const guint8 *code)
 {
   float even = 0, odd = 0;
 
-  if (pq->bits == 8)
-    for (gsize pair = 0; pair < pq->n_parts / 2; pair++, entries += 512, code += (gsize) 2 * CODE_BLOCK)
+  if (columns->bits == 8)
+    for (gsize pair = 0; pair < columns->n_parts / 2; pair++, entries += 512, code += (gsize) 2 * CODE_BLOCK)
       {
         even += entries[code[0]];
         odd += entries[256 + code[CODE_BLOCK]];
       }
   else
-    for (gsize pair = 0; pair < pq->n_parts / 2; pair++, entries += 32, code += CODE_BLOCK)
+    for (gsize pair = 0; pair < columns->n_parts / 2; pair++, entries += 32, code += CODE_BLOCK)
       {
         even += entries[*code & 15];
         odd += entries[16 + (*code >> 4)];
       }
-  return (pq->n_parts % 2 != 0 ? even + entries[*code & ((1u << pq->bits) - 1)] : even) + odd;
+  return (columns->n_parts % 2 != 0 ? even + entries[*code & ((1u << columns->bits) - 1)] : even) + odd;
 }
 
 static gsize
@@ -83,143 +73,33 @@ sum_costs (const InvertedLists *lists, ScanScratch *self, const CodeTable *table
     {
       gsize place = place_of (self, i);
       float score = self->bases[self->places[i] / CODE_BLOCK]
-                    + table_sum (lists->codebooks->pq, table->entries, inverted_code (lists, place));
+                    + table_sum (&lists->columns, table->entries, inverted_code (lists, place));
 
       costs[i] = terms != NULL ? MAX (-2 * (score + terms[place]), 0) : -score;
     }
   self->scored += count;
 }
 
-/* Adds shortlisted codes, whose costs follow the best so far, to those best, and empties the gathering. */
-static void
-keep_best (const Job *job, ScanScratch *self, gsize count)
-{
-  for (gsize i = 0; i < count; i++)
-    self->rows[self->n_best + i] = inverted_row (job->lists, place_of (self, i));
-  panel_kernels ()->sort_lowest (self->costs, self->rows, self->n_best + count, job->wanted, self->keys);
-  self->n_best = MIN (self->n_best + count, job->wanted);
-  self->n_blocks = 0;
-  self->largest_base = 0;
-}
-
-/* The rows are not in cache, so they are asked for before the sums and read after them. */
-static void
-prefetch_rows (const InvertedLists *lists, const ScanScratch *self, gsize count)
-{
-  for (gsize i = 0; i < count; i++)
-    __builtin_prefetch ((const guint32 *) lists->rows.data + place_of (self, i));
-}
-
-static float
-doubt_of (const ScanScratch *self, const RoundedTable *rounded)
-{
-  return rounded->doubt + 8 * FLT_EPSILON * self->largest_base;
-}
-
-static void
-take_best_by_bytes (const Job *job, ScanScratch *self, const CodeTable *table)
-{
-  float *costs = self->costs + self->n_best;
-  gsize count = panel_kernels ()->shortlist (self->scores, NULL, doubt_of (self, &self->bytes),
-                                             self->n_blocks * CODE_BLOCK, job->wanted, costs, self->places);
-
-  prefetch_rows (job->lists, self, count);
-  sum_costs (job->lists, self, table, count, costs);
-  keep_best (job, self, count);
-}
-
-/* A cost that `wanted` codes do not exceed: the best so far, or else the gathered ones with the best bounds.
- */
-static float
-find_cost_limit (const Job *job, ScanScratch *self, const CodeTable *table)
-{
-  if (self->n_best == job->wanted)
-    return self->costs[job->wanted - 1];
-
-  float *costs = self->costs + self->n_best;
-  gsize count = panel_kernels ()->shortlist (self->scores, NULL, 0, self->n_blocks * CODE_BLOCK,
-                                             job->wanted + job->wanted / 2, costs, self->places);
-
-  if (count < job->wanted)
-    return INFINITY;
-  prefetch_rows (job->lists, self, count);
-  sum_costs (job->lists, self, table, count, costs);
-  panel_kernels ()->sort_lowest (costs, self->places, count, job->wanted, self->keys);
-  return costs[job->wanted - 1];
-}
-
-/* Scores the shortlisted codes again in bytes, and drops the other gathered ones. */
-static void
-rescan_in_bytes (const InvertedLists *lists, ScanScratch *self, gsize count)
-{
-  for (gsize block = 0, i = 0; block < self->n_blocks; block++)
-    {
-      const gsize first = (gsize) self->blocks[block] * CODE_BLOCK;
-      const guint8 *codes = inverted_code (lists, first);
-      float fine[CODE_BLOCK];
-
-      for (gsize slot = 0; slot < CODE_BLOCK; slot++)
-        self->scores[block * CODE_BLOCK + slot] = NO_SCORE;
-      if (i == count || self->places[i] / CODE_BLOCK != block)
-        continue;
-      code_scan_kernels ()->bytes.scan (&lists->columns, &self->bytes, codes, terms_from (lists, first), 1,
-                                        self->bases[block], fine, codes);
-      for (; i < count && self->places[i] / CODE_BLOCK == block; i++)
-        self->scores[self->places[i]] = fine[self->places[i] % CODE_BLOCK];
-    }
-}
-
-static void
-take_best_by_nibbles (const Job *job, ScanScratch *self, const CodeTable *table)
-{
-  const InvertedLists *lists = job->lists;
-  const gsize n_gathered = self->n_blocks * CODE_BLOCK;
-  const float limit = find_cost_limit (job, self, table);
-  const float least = limit * score_per_cost (lists->metric) - 8 * FLT_EPSILON * fabsf (limit)
-                      - doubt_of (self, &self->nibbles);
-  const gsize count =
-      panel_kernels ()->list_at_least (self->scores, n_gathered, MAX (least, NO_SCORE / 2), self->places);
-  float *costs = self->costs + self->n_best;
-  gsize kept = 0;
-
-  if (count > n_gathered / LEAST_PRUNING + CODE_BLOCK)
-    {
-      code_scan_kernels ()->bytes.round (&lists->columns, table, &self->bytes);
-      rescan_in_bytes (lists, self, count);
-      self->uses_nibbles = FALSE;
-      take_best_by_bytes (job, self, table);
-      return;
-    }
-  sum_costs (lists, self, table, count, costs);
-  for (gsize i = 0; i < count; i++)
-    {
-      costs[kept] = costs[i];
-      self->places[kept] = self->places[i];
-      kept += costs[kept] <= limit;
-    }
-  keep_best (job, self, kept);
-}
-
 /* Moves the best of the gathered codes to the best so far. */
 static void
 take_best (const Job *job, ScanScratch *self, const CodeTable *table)
 {
-  if (self->uses_nibbles)
-    take_best_by_nibbles (job, self, table);
-  else
-    take_best_by_bytes (job, self, table);
-}
+  const InvertedLists *lists = job->lists;
+  const float doubt = self->rounded.doubt + 8 * FLT_EPSILON * self->largest_base;
+  float *costs = self->costs + self->n_best;
+  const gsize count = panel_kernels ()->shortlist (self->scores, NULL, doubt, self->n_blocks * CODE_BLOCK,
+                                                   job->wanted, costs, self->places);
 
-static const CodeEstimator *
-estimator_of (const ScanScratch *self)
-{
-  return self->uses_nibbles ? &code_scan_kernels ()->nibbles : &code_scan_kernels ()->bytes;
-}
-
-static RoundedTable *
-rounded_table_of (ScanScratch *self)
-{
-  return self->uses_nibbles ? &self->nibbles : &self->bytes;
+  /* The rows are not in cache, so they are asked for before the sums and read after them. */
+  for (gsize i = 0; i < count; i++)
+    __builtin_prefetch ((const guint32 *) lists->rows.data + place_of (self, i));
+  sum_costs (lists, self, table, count, costs);
+  for (gsize i = 0; i < count; i++)
+    self->rows[self->n_best + i] = inverted_row (lists, place_of (self, i));
+  panel_kernels ()->sort_lowest (self->costs, self->rows, self->n_best + count, job->wanted, self->keys);
+  self->n_best = MIN (self->n_best + count, job->wanted);
+  self->n_blocks = 0;
+  self->largest_base = 0;
 }
 
 static const guint8 *
@@ -244,8 +124,8 @@ scan_list (const Job *job, ScanScratch *self, gsize query, const CodeTable *tabl
       some = MIN (count - done, GATHERED - self->n_blocks * CODE_BLOCK);
 
       gsize n_blocks = divide_up (some, CODE_BLOCK);
-      estimator_of (self)->scan (&lists->columns, rounded_table_of (self), inverted_code (lists, first),
-                                 terms_from (lists, first), n_blocks, base, scores, upcoming);
+      code_scan_kernels ()->scan (&lists->columns, &self->rounded, inverted_code (lists, first),
+                                  terms_from (lists, first), n_blocks, base, scores, upcoming);
       for (gsize i = some; i < n_blocks * CODE_BLOCK; i++)
         scores[i] = NO_SCORE;
       for (gsize i = 0; search->admits != NULL && i < some; i++)
@@ -261,18 +141,6 @@ scan_list (const Job *job, ScanScratch *self, gsize query, const CodeTable *tabl
       if (self->n_blocks == GATHERED_BLOCKS)
         take_best (job, self, table);
     }
-}
-
-static gboolean
-gains_from_nibbles (const Job *job, const guint32 *probes)
-{
-  guint64 n_codes = 0;
-
-  if (job->lists->columns.bits != 8 || code_scan_kernels ()->nibbles.scan == NULL)
-    return FALSE;
-  for (guint p = 0; p < job->options.nprobe; p++)
-    n_codes += job->lists->lists[probes[p]].size;
-  return n_codes >= NIBBLES_FROM_CODES + (guint64) NIBBLES_FROM_CODES_PER_HIT * job->wanted;
 }
 
 static void
@@ -293,8 +161,7 @@ search_one (const Job *job, ScanScratch *self, gsize query, const CodeTable *tab
     vectors_costs (codebooks->coarse->top->vectors, search->metric, vector, probes, job->options.nprobe,
                    probe_costs);
   self->n_best = 0;
-  self->uses_nibbles = gains_from_nibbles (job, probes);
-  estimator_of (self)->round (&lists->columns, table, rounded_table_of (self));
+  code_scan_kernels ()->round (&lists->columns, table, &self->rounded);
   for (guint p = 0; p < job->options.nprobe && left > 0; p++)
     {
       const InvertedList *list = &lists->lists[probes[p]];

@@ -80,6 +80,32 @@ assign (Vectors points, const float *columns, Vectors means, const Workers *work
   return kmeans_assign (points, centroids, workers, nearest, error);
 }
 
+/* The points as blocks of columns, or NULL where `k` centroids are found faster without. */
+static float *
+columns_for (Vectors points, gsize k)
+{
+  return k <= 256 && points.dim <= MOST_COLUMN_DIM ? vectors_as_columns (points) : NULL;
+}
+
+gboolean
+kmeans_error (Vectors points, Vectors centroids, const Workers *workers, double *sum, GError **error)
+{
+  g_autofree guint32 *nearest = g_new0 (guint32, points.count);
+  g_autoptr (Aligned) columns = columns_for (points, centroids.count);
+
+  if (!assign (points, columns, centroids, workers, nearest, error))
+    return FALSE;
+  *sum = 0;
+  for (gsize i = 0; i < points.count; i++)
+    {
+      float distance;
+
+      vectors_costs (centroids, METRIC_L2, vectors_row (points, i), nearest + i, 1, &distance);
+      *sum += distance;
+    }
+  return TRUE;
+}
+
 static void
 add_points (Vectors points, const guint32 *nearest, float *sums, gsize *sizes)
 {
@@ -153,19 +179,12 @@ gboolean
 kmeans_refine (Vectors points, guint k, guint iterations, const Workers *workers, float *centroids,
                GError **error)
 {
-  g_autofree guint32 *nearest = g_new (guint32, points.count);
-  g_autoptr (Aligned) memory = NULL;
-  float *columns = NULL;
-
   if (points.count <= k)
     return TRUE;
-  if (k <= 256 && points.dim <= MOST_COLUMN_DIM)
-    {
-      columns = memory = aligned_zeros (round_up (points.count, COLUMN_BLOCK) * points.dim, sizeof (float));
-      for (gsize first = 0; first < points.count; first += COLUMN_BLOCK)
-        vectors_to_columns (vectors_slice (points, first, COLUMN_BLOCK), 0, points.dim,
-                            columns + first * points.dim);
-    }
+
+  g_autofree guint32 *nearest = g_new (guint32, points.count);
+  g_autoptr (Aligned) columns = columns_for (points, k);
+
   for (guint round = 0; round < iterations; round++)
     if (!assign (points, columns, (Vectors){ centroids, k, points.dim }, workers, nearest, error)
         || !move_centroids (points, nearest, k, workers->cancellable, centroids, error))

@@ -1,5 +1,6 @@
 vectors_dep = declare_dependency(
   link_with: static_library('vectors',
+    'additive-codebook.c',
     'byte-rows.c',
     'centroids.c',
     'coarse-quantizer.c',

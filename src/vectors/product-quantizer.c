@@ -1,7 +1,15 @@
 #include "vectors/product-quantizer.h"
 
 #include "kernels/floats.h"
+#include "vectors/additive-codebook.h"
 #include "vectors/kmeans.h"
+
+/* Additive codebooks are held against free ones from a short k-means of this many points, on as many others.
+ * Those have about 5 % more error than fully trained ones. */
+#define TRIAL_POINTS 8192
+#define TRIAL_ROUNDS 5
+/* The most error that the faster scan is worth, as a multiple of the trial's. */
+#define MOST_ADDITIVE_ERROR 1.1
 
 static ProductQuantizer *
 pq_new_take (guint dim, guint n_parts, guint bits, float *centroids)
@@ -12,10 +20,23 @@ pq_new_take (guint dim, guint n_parts, guint bits, float *centroids)
   return self;
 }
 
+/* Sets the cross terms if the centroids are additive. */
+static void
+recognize_additive (ProductQuantizer *self)
+{
+  for (guint part = 0; part < self->n_parts; part++)
+    if (self->bits != 8 || !additive_holds (pq_part_centroids (self, part)))
+      return;
+  self->cross_terms = g_new (float, (gsize) 256 * self->n_parts);
+  for (guint part = 0; part < self->n_parts; part++)
+    additive_cross_terms (pq_part_centroids (self, part), self->cross_terms + (gsize) 256 * part);
+}
+
 void
 pq_free (ProductQuantizer *self)
 {
   g_free (self->centroids);
+  g_free (self->cross_terms);
   g_free (self);
 }
 
@@ -26,7 +47,23 @@ typedef struct
   guint iterations;
   guint64 seed;
   GCancellable *cancellable;
+  /* Of each part, while additive codebooks are tried. */
+  double *additive_errors;
+  double *trial_errors;
 } Training;
+
+/* Free the values. */
+static Vectors
+copy_part (const Training *job, guint part)
+{
+  const guint start = pq_part_start (job->pq, part), dim = pq_part_start (job->pq, part + 1) - start;
+  float *values = g_new (float, job->samples.count *dim);
+
+  for (gsize i = 0; i < job->samples.count; i++)
+    for (guint j = 0; j < dim; j++)
+      values[i * dim + j] = vectors_row (job->samples, i)[start + j];
+  return (Vectors){ values, job->samples.count, dim };
+}
 
 /* On a line, k-means needs hundreds of rounds to spread out from random seeds, which crowd the middle. The
  * best levels have a density near the cube root of the data's, so halfway between the quantiles and even
@@ -52,17 +89,71 @@ train_part (gsize part, guint worker, gpointer data, GError **error)
   const Training *job = data;
   const Workers alone = { 1, job->cancellable };
   Vectors centroids = pq_part_centroids (job->pq, (guint) part);
-  guint start = pq_part_start (job->pq, (guint) part), k = (guint) centroids.count;
-  g_autofree float *values = g_new (float, job->samples.count *centroids.dim);
-  Vectors points = { values, job->samples.count, centroids.dim };
+  const guint k = (guint) centroids.count;
+  const Vectors points = copy_part (job, (guint) part);
+  g_autofree float *values = (float *) points.values;
 
-  for (gsize i = 0; i < points.count; i++)
-    for (guint j = 0; j < points.dim; j++)
-      values[i * points.dim + j] = vectors_row (job->samples, i)[start + j];
   if (points.dim > 1 || points.count <= k)
     return kmeans (points, k, job->iterations, job->seed + part, &alone, (float *) centroids.values, error);
   seed_on_line (points, k, job->seed + part, (float *) centroids.values);
   return kmeans_refine (points, k, job->iterations, &alone, (float *) centroids.values, error);
+}
+
+static void
+shuffle_rows (float *values, gsize count, gsize dim, guint64 seed)
+{
+  Random random = random_seeded (seed);
+
+  for (gsize i = 1; i < count; i++)
+    for (gsize j = 0, other = random_below (&random, (guint32) i + 1); j < dim; j++)
+      {
+        float value = values[i * dim + j];
+
+        values[i * dim + j] = values[other * dim + j];
+        values[other * dim + j] = value;
+      }
+}
+
+static gboolean
+try_additive_part (gsize part, guint worker, gpointer data, GError **error)
+{
+  const Training *job = data;
+  const Workers alone = { 1, job->cancellable };
+  const Vectors centroids = pq_part_centroids (job->pq, (guint) part), points = copy_part (job, (guint) part);
+  g_autofree float *values = (float *) points.values;
+  g_autofree float *trial = g_new (float, centroids.count *centroids.dim);
+  const gsize n_tried = MIN (points.count / 2, TRIAL_POINTS);
+  const Vectors others = vectors_slice (points, n_tried, n_tried);
+
+  shuffle_rows (values, points.count, points.dim, job->seed + part);
+  return additive_train (points, job->cancellable, (float *) centroids.values, error)
+         && kmeans (vectors_slice (points, 0, n_tried), (guint) centroids.count, TRIAL_ROUNDS,
+                    job->seed + part, &alone, trial, error)
+         && kmeans_error (others, centroids, &alone, &job->additive_errors[part], error)
+         && kmeans_error (others, (Vectors){ trial, centroids.count, centroids.dim }, &alone,
+                          &job->trial_errors[part], error);
+}
+
+/* Leaves the quantizer with cross terms if additive codebooks suit the samples. */
+static gboolean
+try_additive (Training job, const Workers *workers, GError **error)
+{
+  ProductQuantizer *pq = job.pq;
+  g_autofree double *additive_errors = job.additive_errors = g_new0 (double, pq->n_parts);
+  g_autofree double *trial_errors = job.trial_errors = g_new0 (double, pq->n_parts);
+  double excess = 0;
+
+  /* Sums on a line are spaced too evenly, and a few samples are best coded by centroids of their own. */
+  if (pq->bits != 8 || pq->dim < 2 * pq->n_parts || job.samples.count < ADDITIVE_LEAST_POINTS)
+    return TRUE;
+  if (!parallel_for (workers, pq->n_parts, try_additive_part, &job, error))
+    return FALSE;
+  for (guint part = 0; part < pq->n_parts; part++)
+    excess += additive_errors[part] - MOST_ADDITIVE_ERROR * trial_errors[part];
+  if (excess <= 0
+      && floats_kernels ()->all_within (pq->centroids, (gsize) pq->dim << 8, CENTROID_MAX_MAGNITUDE))
+    recognize_additive (pq);
+  return TRUE;
 }
 
 ProductQuantizer *
@@ -75,7 +166,15 @@ pq_train (Vectors samples, guint n_parts, guint bits, guint iterations, guint64 
       pq_new_take (samples.dim, n_parts, bits, g_new (float, (gsize) samples.dim << bits));
   Training job = { self, samples, iterations, seed, workers->cancellable };
 
-  return parallel_for (workers, n_parts, train_part, &job, error) ? g_steal_pointer (&self) : NULL;
+  if (!try_additive (job, workers, error))
+    return NULL;
+  if (self->cross_terms != NULL)
+    return g_steal_pointer (&self);
+  if (!parallel_for (workers, n_parts, train_part, &job, error))
+    return NULL;
+  /* Equal samples give additive centroids too, and they are to be used as they will be once stored. */
+  recognize_additive (self);
+  return g_steal_pointer (&self);
 }
 
 void
@@ -97,7 +196,11 @@ pq_encode (const ProductQuantizer *self, Vectors vectors, guint8 *codes)
           guint8 *out = codes + first * code_size + part * self->bits / 8;
 
           vectors_to_columns (block, pq_part_start (self, part), centroids.dim, columns);
-          kernels->nearest_of_few (columns, centroids.dim, centroids.values, centroids.count, nearest);
+          if (self->cross_terms != NULL)
+            kernels->nearest_of_sums (columns, centroids.dim, centroids.values,
+                                      self->cross_terms + (gsize) 256 * part, nearest);
+          else
+            kernels->nearest_of_few (columns, centroids.dim, centroids.values, centroids.count, nearest);
           if (part * self->bits % 8 == 0)
             for (gsize i = 0; i < block.count; i++)
               out[i * code_size] = nearest[i];
@@ -144,7 +247,12 @@ pq_parse_centroids (Cursor *cursor, guint64 dim, guint64 n_parts, guint64 bits)
     return NULL;
 
   float *centroids = take_centroid_values (cursor, dim << bits);
-  return centroids != NULL ? pq_new_take ((guint) dim, (guint) n_parts, (guint) bits, centroids) : NULL;
+  if (centroids == NULL)
+    return NULL;
+
+  ProductQuantizer *self = pq_new_take ((guint) dim, (guint) n_parts, (guint) bits, centroids);
+  recognize_additive (self);
+  return self;
 }
 
 ProductQuantizer *

@@ -20,6 +20,8 @@ typedef struct
   guint bits;    /* 4 or 8 */
   guint code_size;
   float *centroids; /* part after part, each with 2^bits rows of its own width */
+  /* 256 for each part if all are additive codebooks, else NULL. */
+  float *cross_terms;
 } ProductQuantizer;
 
 /* The first coordinate of a part. Widths differ by one where the parts do not divide the dimension. */
@@ -44,7 +46,8 @@ pq_code_part (const ProductQuantizer *pq, const guint8 *code, guint part)
   return pq->bits == 8 ? code[part] : (code[part / 2] >> (part % 2 * 4)) & 15;
 }
 
-/* From at least one sample. It fails only when cancelled. */
+/* From at least one sample. Parts of 8 bits become additive codebooks, unless those fit the samples much
+ * worse. It fails only when cancelled. */
 ProductQuantizer *pq_train (Vectors samples, guint n_parts, guint bits, guint iterations, guint64 seed,
                             const Workers *workers, GError **error);
 void pq_free (ProductQuantizer *pq);

@@ -13,8 +13,7 @@ scan_scratch_new (const CodeColumns *columns, guint n_lists, guint slot, guint n
     .probes = g_new (guint32, (gsize) QUERIES_AT_ONCE * nprobe),
     .probe_costs = g_new (float, (gsize) QUERIES_AT_ONCE *nprobe),
     .centred = g_new (float, TABLES_AT_ONCE * columns->dim),
-    .bytes.bytes = aligned_zeros (round_up (columns->n_parts, 2) << columns->bits, 1),
-    .nibbles.bytes = aligned_zeros (columns->n_parts << (columns->bits - 1), 1),
+    .rounded.bytes = aligned_zeros (round_up (columns->n_parts, 2) << columns->bits, 1),
     .scores = aligned_memory (GATHERED * sizeof (float)),
     .places = g_new (guint32, GATHERED + 1),
     .costs = g_new (float, wanted + GATHERED + 1),
@@ -36,8 +35,7 @@ scan_scratch_free (ScanScratch *self)
       g_free (self->tables[t].lowest);
       g_free (self->tables[t].highest);
     }
-  g_aligned_free (self->bytes.bytes);
-  g_aligned_free (self->nibbles.bytes);
+  g_aligned_free (self->rounded.bytes);
   shortlist_free (self->coarse);
   g_free (self->probes);
   g_free (self->probe_costs);

@@ -20,9 +20,7 @@ typedef struct
   float *probe_costs;
   float *centred;
   CodeTable tables[TABLES_AT_ONCE];
-  RoundedTable bytes;
-  RoundedTable nibbles;
-  gboolean uses_nibbles; /* for the gathered scores */
+  RoundedTable rounded;
 
   float *scores;
   gsize n_blocks;

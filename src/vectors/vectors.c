@@ -146,6 +146,16 @@ vectors_to_columns (Vectors rows, guint first_coordinate, guint dim, float *colu
 }
 
 float *
+vectors_as_columns (Vectors rows)
+{
+  float *columns = aligned_memory (round_up (rows.count, COLUMN_BLOCK) * rows.dim * sizeof (float));
+
+  for (gsize first = 0; first < rows.count; first += COLUMN_BLOCK)
+    vectors_to_columns (vectors_slice (rows, first, COLUMN_BLOCK), 0, rows.dim, columns + first * rows.dim);
+  return columns;
+}
+
+float *
 take_centroid_values (Cursor *cursor, guint64 count)
 {
   const guint8 *stored = take_array (cursor, count, sizeof (float));

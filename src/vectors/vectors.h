@@ -76,6 +76,8 @@ float *byte_vectors_sample (ByteVectors vectors, gsize count, guint64 seed);
 void byte_vectors_get (ByteVectors vectors, gsize row, float *out);
 /* Writes `dim` coordinates of at most COLUMN_BLOCK rows as a block of columns, filled up with zeros. */
 void vectors_to_columns (Vectors rows, guint first_coordinate, guint dim, float *columns);
+/* All rows as such blocks, in aligned memory. */
+float *vectors_as_columns (Vectors rows);
 /* A copy of `count` stored floats, at least one; NULL if they are missing or no centroid can have them. */
 float *take_centroid_values (Cursor *cursor, guint64 count);
 

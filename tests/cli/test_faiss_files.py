@@ -58,6 +58,17 @@ class FaissFiles(CommandCase):
                 self.vectors("convert", "ours", "-o", "exported", "--format", "faiss")
                 self.assert_agree("ours", self.load("exported"))
 
+    def test_they_search_our_additive_codes_as_we_do(self):
+        self.save("base.npy", np.random.default_rng(3).normal(size=(9000, 24)).astype(np.float32))
+        for metric in METRICS:
+            with self.subTest(metric=metric):
+                self.vectors("build", "base.npy", "-o", "ours", "--type", "ivfpq", "--metric", metric)
+                self.vectors("convert", "ours", "-o", "exported", "--format", "faiss")
+                theirs = self.load("exported")
+                sums = faiss.vector_to_array(theirs.pq.centroids).reshape(6, 16, 16, 4)
+                np.testing.assert_array_equal(sums, sums[:, :1] + (sums[:, :, :1] - sums[:, :1, :1]))
+                self.assert_agree("ours", theirs)
+
     def test_flat_indexes_go_both_ways(self):
         for metric, mapped in product(METRICS, (None, faiss.IndexIDMap, faiss.IndexIDMap2)):
             with self.subTest(metric=metric, mapped=mapped):

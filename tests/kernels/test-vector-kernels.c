@@ -62,6 +62,7 @@ run_floats (SimdLevel level, size_t dim, Outputs *out)
   kernels->multiply (floats, floats + 99, 7, 11, dim, out->floats[2]);
   kernels->add_scaled (out->floats[2], floats, kernels->dot (floats, floats + 3, dim), dim);
   kernels->nearest_of_few (floats, dim, floats + 77, 200, out->bytes);
+  kernels->nearest_of_sums (floats, dim, floats + 77, floats + 3, out->bytes + COLUMN_BLOCK);
   out->counts[0] = kernels->all_within (floats, dim, 19);
 }
 
@@ -111,11 +112,11 @@ static CodeColumns
 make_code_tables (SimdLevel level, size_t dim, size_t bits, CodeTable tables[3])
 {
   static float entries[3][MOST_DIM * 256], lowest[3][MOST_DIM], highest[3][MOST_DIM];
-  static uint32_t starts[MOST_DIM + 1];
-  const CodeColumns columns = { dim, (dim + 1) / 2, bits, starts, floats };
+  static CodePart parts[MOST_DIM];
+  const CodeColumns columns = { dim, (dim + 1) / 2, bits, parts, floats };
 
-  for (size_t part = 0; part <= columns.n_parts; part++)
-    starts[part] = (uint32_t) (part * dim / columns.n_parts);
+  for (size_t part = 0; part < columns.n_parts; part++)
+    parts[part] = (CodePart){ (uint32_t) (2 * part), 2 * part + 1 < dim ? 2 : 1 };
   for (size_t q = 0; q < 3; q++)
     tables[q] = (CodeTable){ entries[q], lowest[q], highest[q] };
   code_scan_kernels_for (level)->make_tables (&columns, floats + 13, 3, tables);
@@ -125,7 +126,7 @@ make_code_tables (SimdLevel level, size_t dim, size_t bits, CodeTable tables[3])
 static void
 run_code_scan (SimdLevel level, size_t dim, Outputs *out)
 {
-  const CodeEstimator *estimator = &code_scan_kernels_for (level)->bytes;
+  const CodeScanKernels *kernels = code_scan_kernels_for (level);
 
   for (size_t bits = 4; bits <= 8; bits += 4)
     {
@@ -136,43 +137,9 @@ run_code_scan (SimdLevel level, size_t dim, Outputs *out)
         {
           RoundedTable rounded = { (uint8_t[(MOST_DIM + 1) * 256]){ 0 } };
 
-          estimator->round (&columns, &tables[q], &rounded);
-          estimator->scan (&columns, &rounded, bytes, q > 0 ? floats : NULL, CODES / CODE_BLOCK,
-                           rounded.doubt, out->floats[q] + bits * CODES, bytes);
-        }
-    }
-}
-
-/* No scalar twin has them, so they are held against their definition. */
-static void
-test_nibbles_bound_the_sums (SimdLevel level)
-{
-  const CodeEstimator *estimator = &code_scan_kernels_for (level)->nibbles;
-
-  for (size_t i = 0; estimator->scan != NULL && i < sizeof dims / sizeof *dims; i++)
-    {
-      CodeTable table[3];
-      const CodeColumns columns = make_code_tables (level, dims[i], 8, table);
-      RoundedTable rounded = { (uint8_t[MOST_DIM * 128]){ 0 } };
-      float scores[CODES];
-
-      estimator->round (&columns, table, &rounded);
-      estimator->scan (&columns, &rounded, bytes, NULL, CODES / CODE_BLOCK, 0, scores, bytes);
-      for (size_t c = 0; c < CODES; c++)
-        {
-          const uint8_t *code =
-              bytes + c / CODE_BLOCK * CODE_BLOCK * columns.n_parts + code_lane (c % CODE_BLOCK);
-          double sum = 0, loosest = 0;
-
-          for (size_t part = 0; part < columns.n_parts; part++)
-            {
-              double entry = table->entries[256 * part + code[part * CODE_BLOCK]];
-              double raised = entry - rounded.step, least = table->highest[part] + 15 * rounded.step;
-
-              sum += entry;
-              loosest += raised > least ? raised : least;
-            }
-          CHECK (sum <= scores[c] + rounded.doubt && scores[c] <= loosest + rounded.doubt);
+          kernels->round (&columns, &tables[q], &rounded);
+          kernels->scan (&columns, &rounded, bytes, q > 0 ? floats : NULL, CODES / CODE_BLOCK, rounded.doubt,
+                         out->floats[q] + bits * CODES, bytes);
         }
     }
 }
@@ -191,6 +158,5 @@ main (void)
 {
   fill_inputs ();
   check_each_level ("vector-kernels-match-scalar", test_all_match_scalar);
-  check_each_level ("nibbles-bound-the-sums", test_nibbles_bound_the_sums);
   return check_finish ();
 }

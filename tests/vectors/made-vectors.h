@@ -29,6 +29,18 @@ random_bell (Random *random)
   return 2 * sum - 3;
 }
 
+/* One cloud, away from the origin. */
+static inline MadeVectors
+make_bell (gsize count, guint dim, guint64 seed)
+{
+  Random random = random_seeded (seed);
+  float *values = g_new (float, count *dim);
+
+  for (gsize i = 0; i < count * dim; i++)
+    values[i] = 30 + random_bell (&random);
+  return (Vectors){ values, count, dim };
+}
+
 /* Clouds around 40 centres that depend on the dimension alone, wider in the first coordinates. */
 static inline MadeVectors
 make_clusters (gsize count, guint dim, guint64 seed)

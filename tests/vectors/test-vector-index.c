@@ -1,5 +1,7 @@
 #include "base/error.h"
 #include "support/cases.h"
+#include "vectors/additive-codebook.h"
+#include "vectors/faiss.h"
 #include "vectors/hits.h"
 #include "vectors/sealed-file.h"
 
@@ -42,10 +44,10 @@ decode_all (const VectorIndex *index)
 
 TEST (all_lists_give_the_best_decoded_vectors)
 {
-  /* Count, dimension, parts and k: uneven and odd parts, more codes than are gathered at once, and many
-   * parts. */
+  /* Count, dimension, parts and k: uneven and odd parts, additive ones with more codes than are gathered at
+   * once, and many parts. */
   static const guint shapes[][4] = {
-    { 700, 1, 1, 3 }, { 1500, 23, 5, 300 }, { 20000, 8, 4, 10 }, { 300, 301, 301, 5 }
+    { 700, 1, 1, 3 }, { 1500, 23, 5, 300 }, { 20000, 11, 3, 10 }, { 300, 301, 301, 5 }
   };
 
   for (gsize s = 0; s < G_N_ELEMENTS (shapes); s++)
@@ -59,6 +61,8 @@ TEST (all_lists_give_the_best_decoded_vectors)
         g_auto (Hits) hits = search (index, queries, (VectorQuery){ shapes[s][3], 1000 }, THREE_THREADS);
         g_auto (Hits) truth = search (judge, queries, (VectorQuery){ shapes[s][3] }, ONE_THREAD);
 
+        if (base.count >= ADDITIVE_LEAST_POINTS && index->settings.residual)
+          g_assert_cmpuint (index->lists->columns.bits, ==, 4);
         for (gsize i = 0; i < hits.count; i++)
           {
             const float *query = vectors_row (queries, i / shapes[s][3]);
@@ -73,49 +77,31 @@ TEST (all_lists_give_the_best_decoded_vectors)
       }
 }
 
-/* A search for many always scans in bytes, so it is the judge of one for few. */
-static void
-assert_few_lead_many (const VectorIndex *index, Vectors queries, VectorQuery query)
+/* Files hold only the centroids, so what reads them must find the structure again. */
+TEST (additive_codebooks_survive_both_formats)
 {
-  const guint n_few = query.k, n_many = 500;
-  g_auto (Hits) few = search (index, queries, query, ONE_THREAD);
+  g_auto (MadeVectors) base = make_bell (9000, 8, 1);
+  const Vectors queries = vectors_slice (base, 0, 30);
 
-  query.k = n_many;
-
-  g_auto (Hits) many = search (index, queries, query, ONE_THREAD);
-  for (gsize q = 0; q < queries.count; q++)
-    assert_same_hits ((Hits){ n_few, few.ids + q * n_few, few.distances + q * n_few },
-                      (Hits){ n_few, many.ids + q * n_many, many.distances + q * n_many });
-}
-
-TEST (pruning_by_nibbles_loses_nothing)
-{
-  if (!g_test_subprocess () && simd_level_is_supported (SIMD_AVX2))
+  for (guint variant = 2; variant < N_VARIANTS; variant += 4)
     {
-      g_setenv ("VISUAL_INDEX_SIMD", "avx2", TRUE);
-      g_test_trap_subprocess (NULL, 0, G_TEST_SUBPROCESS_DEFAULT);
-      g_test_trap_assert_passed ();
-      return;
-    }
+      g_autoptr (VectorIndex) index = index_of (variant_of (variant, 2), base);
+      g_autoptr (GBytes) native = index_bytes (index);
+      g_autoptr (GOutputStream) out = g_memory_output_stream_new_resizable ();
 
-  /* More codes than are gathered at once. One part has many ties, and far clusters defeat the bound. */
-  for (guint variant = 0; variant < 6; variant++)
-    {
-      g_auto (MadeVectors) all = make_clusters (20040, 8, variant);
-      const gint64 few_ids[] = { 3, 900, 17000 };
+      g_assert_true (faiss_write (index, out, NULL, NULL) && g_output_stream_close (out, NULL, NULL));
 
-      for (gsize i = 0; variant >= 4 && i < all.count; i += 2)
-        ((float *) all.values)[i * all.dim] += 1000;
+      g_autoptr (GBytes) faiss = g_memory_output_stream_steal_as_bytes (G_MEMORY_OUTPUT_STREAM (out));
+      g_autoptr (VectorIndex) converted = faiss_read (faiss, ONE_THREAD, NULL);
+      g_autoptr (VectorIndex) loaded = vector_index_read (native, ONE_THREAD, NULL);
+      g_autoptr (GBytes) again = index_bytes (converted);
+      g_auto (Hits) expected = search (index, queries, (VectorQuery){ 10 }, ONE_THREAD);
+      g_auto (Hits) got = search (loaded, queries, (VectorQuery){ 10 }, ONE_THREAD);
 
-      VectorIndexSettings settings = variant_of (variant % 2 + (variant == 2 ? 2 : 6), variant == 3 ? 1 : 4);
-      g_autoptr (VectorIndex) index = index_of (settings, vectors_slice (all, 0, 1000));
-      Vectors queries = vectors_slice (all, 20000, 40);
-
-      g_assert_true (vector_index_add (index, vectors_slice (all, 1000, 19000), ONE_THREAD, NULL));
-      assert_few_lead_many (index, queries, (VectorQuery){ 1, 3 });
-      assert_few_lead_many (index, queries, (VectorQuery){ 10, 12 });
-      assert_few_lead_many (index, queries, (VectorQuery){ 10, 12, .max_codes = 4001 });
-      assert_few_lead_many (index, queries, (VectorQuery){ 5, 12, .filtered = TRUE, few_ids, 3 });
+      g_assert_cmpuint (loaded->lists->columns.n_parts, ==, 4);
+      g_assert_cmpuint (converted->lists->columns.n_parts, ==, 4);
+      g_assert_true (g_bytes_equal (native, again));
+      assert_same_hits (expected, got);
     }
 }
 
