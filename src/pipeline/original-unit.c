@@ -1,7 +1,51 @@
 #include "pipeline/original-unit.h"
 
 #include "base/bytes.h"
+#include "base/memory.h"
 #include "inputs/photo-input.h"
+#include "pipeline/pass.h"
+
+typedef struct
+{
+  const Rereading *rereading;
+  const ExtractionItem *originals;
+  GBytes **results;
+  GCancellable *cancellable;
+} Reading;
+
+typedef struct
+{
+  Input *input;
+  ExtractionItem *items;
+  guint count;
+  guint64 most_pixels;
+} OriginalUnit;
+
+static gboolean
+read_one (gsize item, guint worker, gpointer data, GError **error)
+{
+  const Reading *reading = data;
+
+  reading->results[item] = reading->rereading->read (&reading->originals[item], reading->cancellable, error);
+  return reading->results[item] != NULL;
+}
+
+gboolean
+rereading_run (const Rereading *rereading, const ExtractionItem *originals, guint count, guint64 most_pixels,
+               GBytes **results, const Workers *workers, GError **error)
+{
+  guint64 each = rereading->fixed_memory + (guint64) (rereading->bytes_per_pixel * (double) most_pixels);
+  Workers fewer = { CLAMP (memory_budget () / MAX (each, 1), 1, workers->threads), workers->cancellable };
+
+  return parallel_for (&fewer, count, read_one,
+                       &(Reading){ rereading, originals, results, workers->cancellable }, error);
+}
+
+Digest
+rereading_make_basis (const Rereading *rereading)
+{
+  return digest_of (&rereading->version, sizeof rereading->version);
+}
 
 void
 original_unit_put (GByteArray *body, const ExtractionItem *original, guint64 pixels)
@@ -13,8 +57,9 @@ original_unit_put (GByteArray *body, const ExtractionItem *original, guint64 pix
   put_string (body, original->input->mask_of (original->input, original->photo));
 }
 
-gboolean
-original_unit_open (OriginalUnit *unit, GBytes *body, guint most, GError **error)
+/* The first `most` photos of a body. */
+static gboolean
+open_unit (OriginalUnit *unit, GBytes *body, guint most, GError **error)
 {
   GArray *photos = input_photos_new ();
   g_autoptr (GPtrArray) masks = g_ptr_array_new_with_free_func (g_free);
@@ -44,9 +89,24 @@ original_unit_open (OriginalUnit *unit, GBytes *body, guint most, GError **error
   return unit->input != NULL;
 }
 
-void
-original_unit_clear (OriginalUnit *unit)
+gboolean
+original_unit_open_worker (gpointer worker, const Rereading *rereading, Digest *basis)
 {
-  g_clear_pointer (&unit->input, input_free);
-  g_clear_pointer (&unit->items, g_free);
+  *(Rereading *) worker = *rereading;
+  *basis = rereading_make_basis (rereading);
+  return TRUE;
+}
+
+GBytes *
+original_unit_compute (gpointer worker, GBytes *body, const Workers *workers, GError **error)
+{
+  const Rereading *rereading = worker;
+  g_autofree GBytes **results = g_new0 (GBytes *, rereading->most_in_unit);
+  OriginalUnit unit = { 0 };
+  gboolean ok = open_unit (&unit, body, rereading->most_in_unit, error)
+                && rereading_run (rereading, unit.items, unit.count, unit.most_pixels, results, workers, error);
+
+  g_clear_pointer (&unit.input, input_free);
+  g_free (unit.items);
+  return pass_join_results (results, unit.count, ok);
 }

@@ -88,22 +88,28 @@ check_originals (gpointer owner, GArray *missing, GCancellable *cancellable, GEr
   return TRUE;
 }
 
-typedef struct
+/* That are decoded. */
+static guint64
+count_pixels (const Matching *matching, guint item)
 {
-  const ExtractionItem *originals;
-  GBytes **results;
-  GCancellable *cancellable;
-} Reading;
+  const PhotoCamera *camera = &matching->matched->photos[item].camera;
+
+  return matching->matched->has_own_keypoints ? 0 : (guint64) camera->width * camera->height;
+}
 
 static gboolean
-read_originals (const Matching *matching, ParallelFunc read, const guint *items, guint count,
+read_originals (const Matching *matching, const Rereading *rereading, const guint *items, guint count,
                 GBytes **results, const Workers *workers, GError **error)
 {
   g_autofree ExtractionItem *originals = g_new (ExtractionItem, count);
+  guint64 most_pixels = 0;
 
   for (guint i = 0; i < count; i++)
-    originals[i] = *originals_find (matching->originals, photo_at (matching->matched, items[i]));
-  return parallel_for (workers, count, read, &(Reading){ originals, results, workers->cancellable }, error);
+    {
+      originals[i] = *originals_find (matching->originals, photo_at (matching->matched, items[i]));
+      most_pixels = MAX (most_pixels, count_pixels (matching, items[i]));
+    }
+  return rereading_run (rereading, originals, count, most_pixels, results, workers, error);
 }
 
 static DerivedRecord
@@ -120,24 +126,19 @@ measure_cameras (gpointer owner, const guint *items, guint count)
   return MIN (count, CAMERAS_PER_CHUNK);
 }
 
-static gboolean
-read_camera (gsize item, guint worker, gpointer data, GError **error)
+static GBytes *
+read_camera (const ExtractionItem *original, GCancellable *cancellable, GError **error)
 {
-  const Reading *reading = data;
   PhotoCamera camera;
 
-  if (original_read_camera (&reading->originals[item], &camera, reading->cancellable, error))
-    reading->results[item] = camera_encode (&camera);
-  return reading->results[item] != NULL;
+  return original_read_camera (original, &camera, cancellable, error) ? camera_encode (&camera) : NULL;
 }
 
 static gboolean
 read_cameras (gpointer owner, const guint *items, guint count, GBytes **results, const Workers *workers,
               GError **error)
 {
-  Matching *matching = owner;
-
-  return read_originals (matching, read_camera, items, count, results, workers, error);
+  return read_originals (owner, &(Rereading){ read_camera }, items, count, results, workers, error);
 }
 
 static gboolean
@@ -182,15 +183,6 @@ locate_fine (gpointer owner, guint item)
   return photo_record_locate (photo_at (matched, item), DERIVED_FINE_FEATURES, matched->has_own_keypoints);
 }
 
-/* That are decoded. */
-static guint64
-count_pixels (const Matching *matching, guint item)
-{
-  const PhotoCamera *camera = &matching->matched->photos[item].camera;
-
-  return matching->matched->has_own_keypoints ? 0 : (guint64) camera->width * camera->height;
-}
-
 static guint
 measure_fine (gpointer owner, const guint *items, guint count)
 {
@@ -202,42 +194,22 @@ measure_fine (gpointer owner, const guint *items, guint count)
   return taken;
 }
 
-static Workers
-fit_into_budget (const Workers *workers, guint64 pixels)
-{
-  guint64 each = FINE_SIFT_MEMORY + (guint64) (BYTES_PER_PIXEL * (double) pixels);
-
-  return (Workers){ CLAMP (memory_budget () / each, 1, workers->threads), workers->cancellable };
-}
-
 guint64
 fine_features_estimate (guint threads)
 {
   return MAX (MIN (threads * (guint64) 2 * FINE_SIFT_MEMORY, memory_budget ()), FINE_SIFT_MEMORY);
 }
 
-static gboolean
-read_fine (gsize item, guint worker, gpointer data, GError **error)
-{
-  const Reading *reading = data;
-
-  reading->results[item] =
-      original_read_fine_features (&reading->originals[item], reading->cancellable, error);
-  return reading->results[item] != NULL;
-}
+static const Rereading fine_reading = { original_read_fine_features, FINE_SIFT_VERSION, PHOTOS_PER_CHUNK,
+                                        FINE_SIFT_MEMORY, BYTES_PER_PIXEL };
 
 static gboolean
 compute_fine (gpointer owner, const guint *items, guint count, GBytes **results, const Workers *workers,
               GError **error)
 {
   Matching *matching = owner;
-  guint64 pixels = 0;
+  gboolean ok = read_originals (matching, &fine_reading, items, count, results, workers, error);
 
-  for (guint i = 0; i < count; i++)
-    pixels = MAX (pixels, count_pixels (matching, items[i]));
-
-  Workers fewer = fit_into_budget (workers, pixels);
-  gboolean ok = read_originals (matching, read_fine, items, count, results, &fewer, error);
   /* The next chunk may have room for fewer threads. */
   originals_rest (matching->originals);
   return ok;
@@ -266,12 +238,6 @@ take_fine (gpointer owner, guint item, const DerivedRow *row, GError **error)
   return TRUE;
 }
 
-static Digest
-make_fine_basis (void)
-{
-  return digest_of (&(guint32){ FINE_SIFT_VERSION }, sizeof (guint32));
-}
-
 /* A database's features are only copied. */
 static void
 offer_fine (gpointer owner, WorkUnits *units)
@@ -281,7 +247,7 @@ offer_fine (gpointer owner, WorkUnits *units)
   if (matching->matched->has_own_keypoints)
     return;
   units->kind = &fine_feature_work;
-  units->basis = make_fine_basis ();
+  units->basis = rereading_make_basis (&fine_reading);
 }
 
 static void
@@ -309,27 +275,11 @@ const PassKind fine_feature_pass = {
 static gboolean
 open_worker (gpointer worker, Store *store, GBytes *terms, Digest *basis, GError **error)
 {
-  *basis = make_fine_basis ();
-  return TRUE;
+  return original_unit_open_worker (worker, &fine_reading, basis);
 }
 
-static GBytes *
-compute_unit (gpointer worker, GBytes *body, const Workers *workers, GError **error)
-{
-  g_auto (OriginalUnit) unit = { 0 };
-  GBytes *results[PHOTOS_PER_CHUNK] = { NULL };
-
-  if (!original_unit_open (&unit, body, PHOTOS_PER_CHUNK, error))
-    return NULL;
-
-  Workers fewer = fit_into_budget (workers, unit.most_pixels);
-  gboolean ok = parallel_for (&fewer, unit.count, read_fine,
-                              &(Reading){ unit.items, results, workers->cancellable }, error);
-  return pass_join_results (results, unit.count, ok);
-}
-
-const WorkKind fine_feature_work = { "fine-features", "Extracting fine features", 1, open_worker,
-                                     compute_unit };
+const WorkKind fine_feature_work = { "fine-features", "Extracting fine features", sizeof (Rereading), open_worker,
+                                     original_unit_compute };
 
 /* Images of a database may share their largest features, and differ in the rest. */
 static gboolean

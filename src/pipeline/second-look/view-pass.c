@@ -72,26 +72,18 @@ measure_chunk (gpointer owner, const guint *items, guint count)
   return MIN (count, PHOTOS_PER_CHUNK);
 }
 
-typedef struct
+static GBytes *
+read_views (const ExtractionItem *original, GCancellable *cancellable, GError **error)
 {
-  const ExtractionItem *originals;
-  GBytes **results;
-  GCancellable *cancellable;
-} Reading;
-
-static gboolean
-read_views (gsize item, guint worker, gpointer data, GError **error)
-{
-  const Reading *reading = data;
-  const ExtractionItem *original = &reading->originals[item];
   g_autoptr (TiltedViews) views = NULL;
 
-  if (!photo_input_extract_views (original->input, original->photo, &original->content, &views,
-                                  reading->cancellable, error))
-    return FALSE;
-  reading->results[item] = views != NULL ? tilted_views_encode (views) : g_bytes_new (NULL, 0);
-  return TRUE;
+  if (!photo_input_extract_views (original->input, original->photo, &original->content, &views, cancellable,
+                                  error))
+    return NULL;
+  return views != NULL ? tilted_views_encode (views) : g_bytes_new (NULL, 0);
 }
+
+static const Rereading view_reading = { read_views, TILTED_VIEWS_VERSION, PHOTOS_PER_CHUNK };
 
 static gboolean
 compute (gpointer owner, const guint *items, guint count, GBytes **results, const Workers *workers,
@@ -101,8 +93,7 @@ compute (gpointer owner, const guint *items, guint count, GBytes **results, cons
 
   for (guint i = 0; i < count; i++)
     originals[i] = *find_file (owner, items[i]);
-  return parallel_for (workers, count, read_views, &(Reading){ originals, results, workers->cancellable },
-                       error);
+  return rereading_run (&view_reading, originals, count, 0, results, workers, error);
 }
 
 static gboolean
@@ -123,17 +114,11 @@ take (gpointer owner, guint item, const DerivedRow *row, GError **error)
   return TRUE;
 }
 
-static Digest
-make_basis (void)
-{
-  return digest_of (&(guint32){ TILTED_VIEWS_VERSION }, sizeof (guint32));
-}
-
 static void
 offer (gpointer owner, WorkUnits *units)
 {
   units->kind = &view_work;
-  units->basis = make_basis ();
+  units->basis = rereading_make_basis (&view_reading);
 }
 
 static void
@@ -160,22 +145,7 @@ const PassKind view_pass = {
 static gboolean
 open_worker (gpointer worker, Store *store, GBytes *terms, Digest *basis, GError **error)
 {
-  *basis = make_basis ();
-  return TRUE;
+  return original_unit_open_worker (worker, &view_reading, basis);
 }
 
-static GBytes *
-compute_unit (gpointer worker, GBytes *body, const Workers *workers, GError **error)
-{
-  g_auto (OriginalUnit) unit = { 0 };
-  GBytes *results[PHOTOS_PER_CHUNK] = { NULL };
-
-  if (!original_unit_open (&unit, body, PHOTOS_PER_CHUNK, error))
-    return NULL;
-
-  gboolean ok = parallel_for (workers, unit.count, read_views,
-                              &(Reading){ unit.items, results, workers->cancellable }, error);
-  return pass_join_results (results, unit.count, ok);
-}
-
-const WorkKind view_work = { "tilted-views", "Looking again at photos", 1, open_worker, compute_unit };
+const WorkKind view_work = { "tilted-views", "Looking again at photos", sizeof (Rereading), open_worker, original_unit_compute };
