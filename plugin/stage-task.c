@@ -2,6 +2,7 @@
 
 #include "api/result-private.h"
 #include "cluster/executor.h"
+#include "pipeline/stage-output.h"
 
 /* Until a first step has found the project. */
 #define MEMORY_AT_FIRST (68 * MB)
@@ -21,6 +22,7 @@ typedef struct
   Settings *settings;
   Run *outcome; /* where its run stood when it was done, for later tasks to fork */
   VisualIndexResult *result;
+  int is_checked; /* atomic: its outputs are known to be no other task's */
 
   Run *run; /* NULL before the first step */
   gboolean is_following;
@@ -73,6 +75,7 @@ set_option (GObject *task, guint id, const GValue *value, GParamSpec *spec)
 {
   LOCK (task);
   g_value_copy (value, settings_value (self->settings, spec->name));
+  g_atomic_int_set (&self->is_checked, FALSE);
 }
 
 static void
@@ -298,14 +301,43 @@ pass_on_progress (const Progress *progress, gpointer step)
   task_graph_step_set_progress (step, progress->done, progress->total);
 }
 
+static Settings *
+copy_settings (gpointer task)
+{
+  LOCK (task);
+  return settings_copy (self->settings);
+}
+
+/* The first task to start does it for all. */
+static gboolean
+check_outputs_apart (TaskGraphStep *step, GError **error)
+{
+  g_autoptr (GPtrArray) tasks = task_graph_step_list_tasks (step);
+  g_autoptr (GPtrArray) settings = g_ptr_array_new_with_free_func ((GDestroyNotify) settings_free);
+
+  for (guint i = tasks->len; i-- > 0;)
+    if (VISUAL_INDEX_IS_STAGE_TASK (tasks->pdata[i]))
+      g_ptr_array_add (settings, copy_settings (tasks->pdata[i]));
+    else
+      g_ptr_array_remove_index_fast (tasks, i);
+  if (!stage_outputs_check_apart ((const Settings *const *) settings->pdata, settings->len, error))
+    return FALSE;
+  for (guint i = 0; i < tasks->len; i++)
+    g_atomic_int_set (&private_of (tasks->pdata[i])->is_checked, TRUE);
+  return TRUE;
+}
+
 static StepResult
 take_step (TaskGraphTask *task, TaskGraphStep *step, GCancellable *cancellable, GError **error)
 {
   Private *self = private_of (task);
+
+  if (!g_atomic_int_get (&self->is_checked) && !check_outputs_apart (step, error))
+    return STEP_FAILED;
+
   Run *run = prepare_run (task, step);
   const Stage *extract = stage_named ("extract");
   gboolean had_extracted = run_has_done (run, extract);
-
   self->threads = task_graph_step_get_threads (step);
   run->watcher = (Watcher){ pass_on_progress, step };
 

@@ -45,8 +45,8 @@ const Command merge_command = {
   .name = "merge",
   .operands = "INPUT...",
   .summary = "On a cluster: take in the shards' results, list their next work units and print how many",
-  .options = (const char *const[]){ "*", "detail", "match-database", "camera-model", "single-camera", "scene",
-                                    NULL },
+  .options = (const char *const[]){ "*", "detail", "match-database", "camera-model", "camera-params",
+                                    "single-camera", "scene", NULL },
   .take_operands = command_take_inputs,
   .run = run_merge,
 };

@@ -15,8 +15,8 @@ static const struct
 } sections[] = {
   { NULL, (const char *const[]){ "k", "count", "scope", "masks", "image-folder", "names", NULL } },
   { "Choosing Pairs", (const char *const[]){ "verify", "priors", "include", "exclude", NULL } },
-  { "Matching and Mapping",
-    (const char *const[]){ "detail", "camera-model", "single-camera", "colmap", "mapper-options", NULL } },
+  { "Matching and Mapping", (const char *const[]){ "detail", "camera-model", "camera-params", "single-camera",
+                                                   "colmap", "mapper-options", NULL } },
   { "Storage and Speed", (const char *const[]){ "project", "frames", "fresh", "threads", NULL } },
   { "Advanced", (const char *const[]){ "method", "min-evidence", NULL } },
 };

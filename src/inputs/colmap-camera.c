@@ -1,6 +1,7 @@
 #include "inputs/colmap-camera.h"
 
 #include "base/bytes.h"
+#include "base/fail.h"
 
 #include <math.h>
 
@@ -42,6 +43,45 @@ colmap_camera_parameters (const ColmapCameraModel *model, guint width, guint hei
   for (guint i = 0; i < model->n_distortions; i++)
     parameters[count++] = i == 0 ? model->first_distortion : 0;
   return count;
+}
+
+gboolean
+calibration_parse (const char *text, Calibration *calibration, GError **error)
+{
+  g_auto (GStrv) words = g_strsplit_set (text != NULL ? text : "", ",;", -1);
+
+  *calibration = (Calibration){ 0 };
+  for (char **word = words; *word != NULL; word++)
+    {
+      char *end;
+
+      if (*g_strstrip (*word) == '\0' && word != words && word[1] == NULL)
+        break;
+
+      double value = g_ascii_strtod (*word, &end);
+      if (end == *word || *end != '\0' || !isfinite (value) || calibration->count == COLMAP_MAX_PARAMETERS)
+        return FAIL (error, INVALID_ARGUMENT,
+                     "--camera-params takes a focal length in pixels, or all the numbers of the camera model "
+                     "between commas, as in 2400,960,540,0");
+      calibration->values[calibration->count++] = value;
+    }
+  return calibration->count == 0 || calibration->values[0] >= 1
+         || FAIL (error, INVALID_ARGUMENT, "--camera-params starts with the focal length, in pixels");
+}
+
+gboolean
+calibration_check (const Calibration *calibration, const ColmapCameraModel *model, GError **error)
+{
+  guint count = model->n_focals + 2 + model->n_distortions;
+
+  if (calibration->count <= 1
+      || (calibration->count == count && calibration->values[model->n_focals - 1] >= 1))
+    return TRUE;
+  return FAIL (
+      error, INVALID_ARGUMENT,
+      "For the camera model %s, --camera-params takes the focal length alone, or %u numbers: %s, cx and "
+      "cy in pixels, and %u for the distortion. --camera-model names another model",
+      model->name, count, model->n_focals == 1 ? "f" : "fx, fy", model->n_distortions);
 }
 
 double

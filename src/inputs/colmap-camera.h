@@ -23,5 +23,16 @@ const ColmapCameraModel *colmap_camera_model (gint64 number);
 guint colmap_camera_parameters (const ColmapCameraModel *model, guint width, guint height, double focal,
                                 double parameters[COLMAP_MAX_PARAMETERS]);
 
+/* What the user knows of a camera: all its parameters, only its focal length, or nothing. */
+typedef struct
+{
+  guint count;
+  double values[COLMAP_MAX_PARAMETERS]; /* zeros past the count */
+} Calibration;
+
+/* From numbers between commas, as COLMAP's ImageReader.camera_params has them. `text` may be NULL. */
+gboolean calibration_parse (const char *text, Calibration *calibration, GError **error);
+gboolean calibration_check (const Calibration *calibration, const ColmapCameraModel *model, GError **error);
+
 /* The mean focal length in the blob `cameras.params`, or 0 if it has none. */
 double colmap_camera_focal (gint64 model, const guint8 *parameters, gsize size);

@@ -4,6 +4,7 @@
 #include <hdf5.h>
 #include <math.h>
 #include <string.h>
+#include <sys/file.h>
 
 /* Not every build of the library is safe for threads. */
 static GMutex mutex;
@@ -170,9 +171,14 @@ create_file (const char *path, GError **error)
   g_auto (Id) access = H5Pcreate (H5P_FILE_ACCESS);
 
   H5Pset_userblock (creation, HDF5_USER_BLOCK);
+  H5Pset_fapl_sec2 (access);
   H5Pset_file_locking (access, FALSE, TRUE);
 
   hid_t file = H5Fcreate (path, H5F_ACC_TRUNC, creation, access);
+  void *descriptor;
+  /* HDF5_USE_FILE_LOCKING overrules the setting. */
+  if (file >= 0 && H5Fget_vfd_handle (file, access, &descriptor) >= 0)
+    flock (*(int *) descriptor, LOCK_UN);
   return file >= 0 || fail_to_write (error) ? g_memdup2 (&file, sizeof file) : NULL;
 }
 

@@ -46,7 +46,8 @@ typedef struct
   gboolean (*read) (gpointer file, const char *group, const char *dataset, gsize most, Hdf5Array *array,
                     GError **error);
 
-  /* It empties a file that the caller has made and locked. The same calls give the same bytes. */
+  /* It empties a file that the caller has made, and that nobody has locked. It leaves it unlocked. The same
+   * calls give the same bytes. */
   gpointer (*create) (const char *path, GError **error);
   gboolean (*write_group) (gpointer file, const char *group, const Hdf5Dataset *datasets, guint count,
                            GError **error);

@@ -2,7 +2,6 @@
 
 #include "base/fail.h"
 #include "base/system-error.h"
-#include "inputs/colmap-camera.h"
 #include "inputs/colmap-database.h"
 #include "outputs/colmap-layout.h"
 
@@ -227,8 +226,10 @@ static guint64
 facts_of_camera (const ColmapImage *image)
 {
   double facts[] = { image->camera_model, image->camera.width, image->camera.height, image->camera.focal };
+  const Calibration *given = image->calibration;
 
-  return checksum_of (facts, sizeof facts) ^ image->camera.key;
+  return checksum_of (facts, sizeof facts) ^ image->camera.key
+         ^ (given != NULL ? checksum_of (given->values, sizeof given->values) : 0);
 }
 
 static guint64
@@ -253,6 +254,8 @@ put_camera (ColmapEdit *edit, const ColmapImage *image, gint64 *id, GError **err
   guint count = colmap_camera_parameters (colmap_camera_model (image->camera_model), camera->width,
                                           camera->height, camera->focal, parameters);
 
+  if (image->calibration != NULL)
+    memcpy (parameters, image->calibration->values, sizeof parameters);
   if (!catalog_get_int (
           edit->database,
           "SELECT camera_id FROM visual_index_cameras JOIN cameras USING (camera_id) WHERE camera_group = ?",

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "geometry/pixel-frame.h"
+#include "inputs/colmap-camera.h"
 #include "inputs/colmap-images.h"
 #include "outputs/camera-groups.h"
 
@@ -39,7 +40,8 @@ typedef struct
   /* For ours only. */
   SharedCamera camera;
   guint camera_model;
-  double position[3]; /* latitude, longitude and altitude; each is NAN if unknown */
+  const Calibration *calibration; /* NULL unless the user has given all the model's parameters */
+  double position[3];             /* latitude, longitude and altitude; each is NAN if unknown */
 } ColmapImage;
 
 /* Sets its id, and tells whether the database is ours and has its keypoints. */

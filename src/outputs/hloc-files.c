@@ -39,7 +39,11 @@ hloc_file_new (Output *taken, GError **error)
     return FAIL_NULL (error, INVALID_ARGUMENT, "%s is a pipe or a device, and HDF5 needs a file",
                       output->shown);
 
+  output_unlock (output);
+
   gpointer file = hdf5->create (output->temporary, error);
+  if (file != NULL && !output_lock_again (output, error))
+    hdf5->close (g_steal_pointer (&file), NULL);
   return file != NULL || output_blame (output, error)
              ? g_memdup2 (&(HlocFile){ hdf5, g_steal_pointer (&output), file }, sizeof (HlocFile))
              : NULL;

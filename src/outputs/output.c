@@ -224,6 +224,22 @@ output_write (Output *output, gconstpointer data, gsize size, GError **error)
          || output_blame (output, error);
 }
 
+void
+output_unlock (Output *output)
+{
+  flock (output->lock, LOCK_UN);
+}
+
+gboolean
+output_lock_again (Output *output, GError **error)
+{
+  struct stat status;
+
+  TEMP_FAILURE_RETRY (flock (output->lock, LOCK_EX));
+  return (fstat (output->lock, &status) == 0 && status.st_nlink > 0)
+         || FAIL (error, NOT_FOUND, "another job has tidied its folder meanwhile. Run this again");
+}
+
 gboolean
 output_commit (Output *output, GError **error)
 {
@@ -272,6 +288,12 @@ gboolean
 output_would_replace (const char *path)
 {
   return path != NULL && find_descriptor (path) < 0 && data_kind_of_file (path) != DATA_NONE;
+}
+
+char *
+output_find_target (const char *path)
+{
+  return path != NULL && find_descriptor (path) < 0 && !is_stream (path) ? follow_links (path) : NULL;
 }
 
 void

@@ -24,6 +24,9 @@ Output *output_open_new (const char *path, GError **error);
 gboolean output_blame (const Output *output, GError **error);
 /* Its error names the file. */
 gboolean output_write (Output *output, gconstpointer data, gsize size, GError **error);
+/* Around a library's opening of the temporary, if that locks it too. */
+void output_unlock (Output *output);
+gboolean output_lock_again (Output *output, GError **error);
 gboolean output_commit (Output *output, GError **error);
 void output_free (Output *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Output, output_free)
@@ -32,6 +35,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Output, output_free)
 gboolean output_check (const char *path, DataKind kind, const GPtrArray *needed, GError **error);
 /* Whether there is a file with content whose place the output would take. */
 gboolean output_would_replace (const char *path);
+
+/* Where a file would appear that is written to `path`. NULL if that is NULL, or is written in place. */
+char *output_find_target (const char *path);
 
 /* Through any links. Neither need exist. */
 gboolean paths_are_one_file (const char *a, const char *b);

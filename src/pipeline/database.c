@@ -19,6 +19,7 @@ typedef struct
 {
   MatchedGraph *matched;
   char *path;
+  Calibration calibration;
   ColmapImage *images;
   MatchReader *reader;
   DatabaseUpdate *update;
@@ -107,13 +108,42 @@ check_file (const Settings *settings, GError **error)
 
   g_autoptr (Settings) named = settings_copy (settings);
   g_value_set_string (settings_value (named, "match-database"), path);
+  g_value_set_string (settings_value (named, "scene"), NULL);
   return stage_output_check (named, "match-database", DATA_DATABASE, error)
          && colmap_edit_check (path, COLMAP_EDIT_OURS, error);
 }
 
+static guint
+choose_camera_model (const Settings *settings)
+{
+  for (guint i = 0; colmap_camera_model (i) != NULL; i++)
+    if (g_strcmp0 (option_string (settings, "camera-model"), colmap_camera_model (i)->name) == 0)
+      return i;
+  return COLMAP_SIMPLE_RADIAL;
+}
+
+static gboolean
+read_calibration (const Settings *settings, Calibration *calibration, GError **error)
+{
+  return calibration_parse (option_string (settings, "camera-params"), calibration, error)
+         && calibration_check (calibration, colmap_camera_model (choose_camera_model (settings)), error)
+         && (calibration->count == 0 || find_input_database (settings) == NULL
+             || FAIL (error, INVALID_ARGUMENT,
+                      "A database that is the input keeps its own cameras. Leave out --camera-params"));
+}
+
+/* The flag by which all photos have one camera, or NULL. */
+static const char *
+find_single_camera_flag (const Settings *settings)
+{
+  return option_string (settings, "camera-params") != NULL ? "--camera-params"
+         : option_number (settings, "single-camera")       ? "--single-camera"
+                                                           : NULL;
+}
+
 /* A photo that cannot be read is left for a later stage to name. */
 static gboolean
-check_one_size (const PhotoTable *photos, GError **error)
+check_one_size (const PhotoTable *photos, const char *flag, GError **error)
 {
   const Photo *first = NULL;
   PhotoCamera usual = { 0 }, camera;
@@ -136,9 +166,8 @@ check_one_size (const PhotoTable *photos, GError **error)
       g_autofree char *one = g_filename_display_name (first->name);
       g_autofree char *other = g_filename_display_name (photo->name);
       return FAIL (error, INVALID_ARGUMENT,
-                   "One camera has one size, but “%s” has %u x %u pixels and “%s” has %u x %u. Leave out "
-                   "--single-camera",
-                   one, usual.width, usual.height, other, camera.width, camera.height);
+                   "One camera has one size, but “%s” has %u x %u pixels and “%s” has %u x %u. Leave out %s",
+                   one, usual.width, usual.height, other, camera.width, camera.height, flag);
     }
   return TRUE;
 }
@@ -146,18 +175,11 @@ check_one_size (const PhotoTable *photos, GError **error)
 static gboolean
 check (const Settings *settings, PhotoTable *photos, GError **error)
 {
-  if (photos == NULL)
-    return check_file (settings, error);
-  return !option_number (settings, "single-camera") || check_one_size (photos, error);
-}
+  const char *flag = find_single_camera_flag (settings);
 
-static guint
-choose_camera_model (const Settings *settings)
-{
-  for (guint i = 0; colmap_camera_model (i) != NULL; i++)
-    if (g_strcmp0 (option_string (settings, "camera-model"), colmap_camera_model (i)->name) == 0)
-      return i;
-  return COLMAP_SIMPLE_RADIAL;
+  if (photos == NULL)
+    return read_calibration (settings, &(Calibration){ 0 }, error) && check_file (settings, error);
+  return flag == NULL || check_one_size (photos, flag, error);
 }
 
 static void
@@ -172,7 +194,7 @@ describe_images (Writing *self, const Settings *settings)
       usable[count++] = (NamedCamera){ photo_of (matched, i)->name, &matched->photos[i].camera };
 
   g_autofree SharedCamera *cameras =
-      cameras_share (usable, count, option_number (settings, "single-camera") != 0);
+      cameras_share (usable, count, find_single_camera_flag (settings) != NULL);
   self->images = g_new0 (ColmapImage, n_photos + 1);
   for (guint i = 0, next = 0; i < n_photos; i++)
     if (matched->photos[i].problem == NULL)
@@ -184,6 +206,7 @@ describe_images (Writing *self, const Settings *settings)
           .key = matched->photos[i].key,
           .camera = cameras[next++],
           .camera_model = model,
+          .calibration = self->calibration.count > 1 ? &self->calibration : NULL,
           .position = { capture->latitude, capture->longitude,
                         isnan (capture->latitude) ? NAN : matched->photos[i].camera.altitude },
         };
@@ -202,7 +225,8 @@ start (gpointer state, Run *run, const Workers *workers, GError **error)
   if (run->products.matched->has_own_keypoints && find_input_database (settings) == NULL
       && !has_hloc_input (settings))
     return fail_for_other_output (error);
-  if (!check_file (settings, error) || !run_open_store (run, FALSE, error))
+  if (!read_calibration (settings, &self->calibration, error) || !check_file (settings, error)
+      || !run_open_store (run, FALSE, error))
     return FALSE;
   self->matched = matched_graph_ref (run->products.matched);
   self->path = database_path (settings);

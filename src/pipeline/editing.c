@@ -9,11 +9,28 @@
 /* How much of what is handed in waits to be stored together: more saves commits, less saves memory. */
 #define MOST_WAITING_BYTES (64 << 20)
 
+/* A project of files that took features would forget its inputs, and then refuse them. */
+static gboolean
+check_without_inputs (Store *store, GError **error)
+{
+  g_autoptr (Settings) sources = sources_load (store, error);
+
+  if (sources == NULL || option_strings (sources, "inputs")[0] == NULL)
+    return sources != NULL;
+
+  g_autofree char *shown = g_filename_display_name (option_strings (sources, "inputs")[0]);
+  return FAIL (error, INVALID_ARGUMENT,
+               "The project is that of %s, and takes no images or features from memory. Choose another "
+               "project, or query this one with a Searcher",
+               shown);
+}
+
 static Ingest *
 plan_adding (Run *run, Input *input, GError **error)
 {
-  g_autoptr (PhotoTable) old =
-      run_open_store (run, TRUE, error) ? photo_table_load (run->store, error) : NULL;
+  g_autoptr (PhotoTable) old = run_open_store (run, TRUE, error) && check_without_inputs (run->store, error)
+                                   ? photo_table_load (run->store, error)
+                                   : NULL;
   g_autoptr (GPtrArray) inputs = g_ptr_array_new ();
 
   g_ptr_array_add (inputs, input);

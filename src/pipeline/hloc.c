@@ -5,7 +5,6 @@
 #include "inputs/hloc-input.h"
 #include "outputs/hloc-files.h"
 #include "outputs/known-photos.h"
-#include "pipeline/model/file-tree.h"
 #include "pipeline/run.h"
 #include "pipeline/stage-output.h"
 
@@ -71,7 +70,10 @@ check_files (const Settings *settings, GError **error)
   if (!is_wanted (settings))
     return FAIL (error, INVALID_ARGUMENT, "hloc's files need a folder. Set the option “hloc”");
 
-  g_autofree char *folder = path_resolve (option_string (settings, "hloc"));
+  const char *folder = option_string (settings, "hloc");
+  if (!stage_output_check_folder (settings, folder, error))
+    return FALSE;
+
   gboolean exists = g_file_test (folder, G_FILE_TEST_IS_DIR);
   for (guint file = first_file (settings); exists && file < N_FILES; file++)
     {
@@ -80,7 +82,7 @@ check_files (const Settings *settings, GError **error)
       if (trial == NULL)
         return FALSE;
     }
-  return check_can_make_folder (folder, error) && hloc_files_check_support (error);
+  return hloc_files_check_support (error);
 }
 
 static gboolean

@@ -1,6 +1,7 @@
 /* Import: chooses the frames of videos, lists the inputs' photos, asks the later stages whether they would
  * refuse, and only then opens the project. */
 #include "base/fail.h"
+#include "base/wording.h"
 #include "index/methods.h"
 #include "inputs/file-kind.h"
 #include "pipeline/editing.h"
@@ -116,6 +117,44 @@ check_replaceable (Store *store, const PhotoTable *listed, GError **error)
              || fail_irreplaceable ("an earlier input is gone", error));
 }
 
+/* Whether opening the project for these inputs gives up what it holds. */
+static gboolean
+would_replace_project (const Run *run)
+{
+  if (option_number (run->settings, "fresh") && !run->has_begun)
+    return g_file_test (run->folder, G_FILE_TEST_EXISTS);
+
+  g_autoptr (Settings) stored = sources_load_replica (run->folder);
+  g_auto (GStrv) inputs = inputs_resolve (option_strings (run->settings, "inputs"), NULL);
+  return stored != NULL && inputs != NULL
+         && !g_strv_equal ((const char *const *) inputs, option_strings (stored, "inputs"));
+}
+
+/* Reads photos until one gives features. */
+static gboolean
+check_any_readable (const GPtrArray *inputs, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (Extraction) extraction = extraction_new (NULL, NULL);
+  g_autofree char *first_skip = NULL;
+
+  for (Input **input = (Input **) inputs->pdata; input < (Input **) inputs->pdata + inputs->len; input++)
+    for (guint i = 0; i < (*input)->photos->len; i++, extraction_forget (extraction))
+      {
+        ExtractionItem item = { *input, &g_array_index ((*input)->photos, InputPhoto, i) };
+        const char *reason = item.photo->skip_reason;
+
+        if (reason == NULL && !extraction_run (extraction, &item, 1, &(Workers){ 1, cancellable }, error))
+          return FALSE;
+        if (reason == NULL && item.outcome->error == NULL)
+          return TRUE;
+        if (first_skip == NULL)
+          first_skip =
+              describe_skip (item.photo->name, reason != NULL ? reason : item.outcome->error->message);
+      }
+  return FAIL (error, BAD_INPUT, "There is no photo that can be read, so the project is left as it was. %s",
+               first_skip != NULL ? first_skip : "The inputs are empty");
+}
+
 static gboolean
 check_ahead (const Run *run, PhotoTable *photos, GError **error)
 {
@@ -158,8 +197,9 @@ import_inputs (const Import *self, Run *run, GCancellable *cancellable, GError *
 
   g_autoptr (PhotoTable) listed = ingest_list_photos (inputs, error);
   /* Until the project is opened, a refusal has changed nothing. */
-  if (listed == NULL || !check_ahead (run, listed, error) || !run_open_store (run, TRUE, error)
-      || !check_replaceable (run->store, listed, error)
+  if (listed == NULL || !check_ahead (run, listed, error) || !run_find_folder (run, TRUE, error)
+      || (would_replace_project (run) && !check_any_readable (inputs, cancellable, error))
+      || !run_open_store (run, TRUE, error) || !check_replaceable (run->store, listed, error)
       || !sources_remember (run->store, run->settings, error))
     return NULL;
   run->products.listing = listing_new (g_steal_pointer (&inputs));

@@ -27,6 +27,9 @@ static const Option options[] = {
   { "detail", OPTION_ENUM, "Detail",
     "Match the features that chose the pairs, or many more from the full-size photos",
     .enumeration = visual_index_detail_get_type, .for_inputs = INPUT_HAS_PHOTOS },
+  { "camera-params", OPTION_WORD, "Camera parameters",
+    "The one camera's focal length in pixels, or all its model's numbers, such as f,cx,cy,k",
+    .for_inputs = INPUT_HAS_PHOTOS },
   { NULL },
 };
 
@@ -38,10 +41,18 @@ is_wanted (const Settings *settings)
 }
 
 static gboolean
+validate (const Settings *settings, GError **error)
+{
+  return calibration_parse (option_string (settings, "camera-params"), &(Calibration){ 0 }, error);
+}
+
+static gboolean
 check (const Settings *settings, PhotoTable *photos, GError **error)
 {
-  if (photos == NULL || option_strings (settings, "inputs")[0] != NULL)
-    return photos == NULL || originals_check (photos, settings, error);
+  if (photos == NULL)
+    return validate (settings, error);
+  if (option_strings (settings, "inputs")[0] != NULL)
+    return originals_check (photos, settings, error);
 
   /* The stored photos came from the inputs that the project remembers, if it had any. */
   const char *project = option_string (settings, "project");
@@ -57,7 +68,8 @@ start (gpointer state, Run *run, const Workers *workers, GError **error)
   const Products *products = &run->products;
   gboolean is_whole;
 
-  if (!originals_check (products->photos, NULL, error) || !run_open_store (run, FALSE, error)
+  if (!calibration_parse (option_string (run->settings, "camera-params"), &matching->calibration, error)
+      || !originals_check (products->photos, NULL, error) || !run_open_store (run, FALSE, error)
       || !indexed_project_open (&matching->project, run->store, products->photos, &products->index_key,
                                 &is_whole, error))
     return FALSE;
@@ -213,6 +225,7 @@ const Stage match_stage = {
   .title = "Match pairs",
   .options = options,
   .is_wanted = is_wanted,
+  .validate = validate,
   .check = check,
   .state_size = sizeof (MatchStage),
   .open = start,

@@ -103,8 +103,9 @@ original_unit_compute (gpointer worker, GBytes *body, const Workers *workers, GE
   const Rereading *rereading = worker;
   g_autofree GBytes **results = g_new0 (GBytes *, rereading->most_in_unit);
   OriginalUnit unit = { 0 };
-  gboolean ok = open_unit (&unit, body, rereading->most_in_unit, error)
-                && rereading_run (rereading, unit.items, unit.count, unit.most_pixels, results, workers, error);
+  gboolean ok =
+      open_unit (&unit, body, rereading->most_in_unit, error)
+      && rereading_run (rereading, unit.items, unit.count, unit.most_pixels, results, workers, error);
 
   g_clear_pointer (&unit.input, input_free);
   g_free (unit.items);

@@ -9,7 +9,7 @@
 #include "pipeline/pairs/verification.h"
 #include "pipeline/run.h"
 #include "pipeline/second-look/second-look.h"
-#include "pipeline/sources.h"
+#include "pipeline/stage-output.h"
 
 #define MAX_K 1000
 #define USUAL_K 30
@@ -188,7 +188,7 @@ select_pairs (Pairing *self, Run *run)
   graph->n_extracted = run->products.n_extracted;
   graph->project_folder = g_strdup (run->folder);
   graph->index_key = run->products.index_key;
-  sources_list_needed (run->settings, run->folder, graph->needed);
+  stage_output_add_needed (graph->needed, run->settings, run->folder);
   g_clear_pointer (&run->products.graph, view_graph_unref);
   run->products.graph = view_graph_ref (graph);
 }

@@ -2,8 +2,6 @@
 
 #include "base/bytes.h"
 #include "base/project-names.h"
-#include "inputs/global-vectors.h"
-#include "outputs/output.h"
 
 /* Each option's name and then its value, each ended by a zero byte. The copy adds their checksum. */
 #define SOURCES_FACT "sources"
@@ -185,34 +183,4 @@ sources_repair_replica (Store *store, gboolean *was_damaged, GError **error)
     return TRUE;
   g_propagate_error (error, g_steal_pointer (&failure));
   return FALSE;
-}
-
-static void
-add_files_read (GPtrArray *needed, const Settings *options)
-{
-  static const char *const files[] = { "include", "exclude", "names", "database" };
-
-  for (guint i = 0; i < G_N_ELEMENTS (files); i++)
-    paths_add (needed, option_string (options, files[i]));
-  for (const char *const *input = option_strings (options, "inputs"); *input != NULL; input++)
-    {
-      g_autofree char *names = global_vectors_default_names (*input);
-
-      paths_add (needed, *input);
-      paths_add (needed, names);
-    }
-}
-
-void
-sources_list_needed (const Settings *options, const char *folder, GPtrArray *needed)
-{
-  add_files_read (needed, options);
-  if (folder == NULL)
-    return;
-
-  g_autoptr (Settings) stored = sources_load_replica (folder);
-  if (stored != NULL)
-    add_files_read (needed, stored);
-  for (const char *const *name = store_file_names; *name != NULL; name++)
-    g_ptr_array_add (needed, g_build_filename (folder, *name, NULL));
 }

@@ -19,7 +19,3 @@ Settings *sources_load (Store *store, GError **error);
 Settings *sources_load_replica (const char *folder);
 /* Writes the copy anew if it is not what the catalog has, and tells so in `was_damaged`. */
 gboolean sources_repair_replica (Store *store, gboolean *was_damaged, GError **error);
-
-/* Adds the files that no output may replace: those that the options name to be read, and the inputs and the
- * own files of the project in `folder`, which may be NULL. */
-void sources_list_needed (const Settings *options, const char *folder, GPtrArray *needed);

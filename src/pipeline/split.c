@@ -5,7 +5,6 @@
 #include "base/system-error.h"
 #include "base/wording.h"
 #include "outputs/part-lists.h"
-#include "pipeline/model/file-tree.h"
 #include "pipeline/run.h"
 #include "pipeline/stage-output.h"
 
@@ -71,14 +70,14 @@ validate (const Settings *settings, GError **error)
 static gboolean
 check_folder (const Settings *settings, GError **error)
 {
-  g_autofree char *folder = path_resolve (option_string (settings, "parts-folder"));
+  const char *folder = option_string (settings, "parts-folder");
   g_autoptr (GPtrArray) needed = stage_output_list_needed (settings, "parts-folder");
   g_autoptr (GPtrArray) found = part_lists_find (folder);
 
   for (guint i = 0; i < found->len; i++)
     if (!output_check (found->pdata[i], DATA_TEXT, needed, error))
       return FALSE;
-  return check_can_make_folder (folder, error);
+  return stage_output_check_folder (settings, folder, error);
 }
 
 static gboolean

@@ -127,6 +127,29 @@ task_graph_step_find_earlier_task (TaskGraphStep *self, GType type)
 }
 
 /**
+ * task_graph_step_list_tasks:
+ * @self: a step
+ *
+ * Lists all the tasks of the step's graph, so that a task can refuse one that would get in its way.
+ *
+ * Returns: (transfer full) (element-type GObject): the tasks, of which some may be running
+ */
+GPtrArray *
+task_graph_step_list_tasks (TaskGraphStep *self)
+{
+  g_return_val_if_fail (TASK_GRAPH_IS_STEP (self), NULL);
+
+  GPtrArray *tasks = g_ptr_array_new_with_free_func (g_object_unref);
+  MONITOR_HOLD ();
+  TaskGraphGraph *graph = self->node != NULL ? self->node->agenda->graph : NULL;
+
+  for (guint i = 0; graph != NULL && i < graph->nodes->len; i++)
+    if (node_at (graph, i)->task != NULL)
+      g_ptr_array_add (tasks, g_object_ref (node_at (graph, i)->task));
+  return tasks;
+}
+
+/**
  * task_graph_step_list_next_tasks:
  * @self: a step
  * @task: the step's task, or a later one

@@ -14,6 +14,7 @@ TASK_GRAPH_API TaskGraphStep *task_graph_step_new (guint threads, guint batch_si
 TASK_GRAPH_API guint task_graph_step_get_threads (TaskGraphStep *self);
 TASK_GRAPH_API guint task_graph_step_get_batch_size (TaskGraphStep *self);
 TASK_GRAPH_API guint64 task_graph_step_get_memory (TaskGraphStep *self);
+TASK_GRAPH_API GPtrArray *task_graph_step_list_tasks (TaskGraphStep *self);
 TASK_GRAPH_API GObject *task_graph_step_find_earlier_task (TaskGraphStep *self, GType type);
 TASK_GRAPH_API GPtrArray *task_graph_step_list_next_tasks (TaskGraphStep *self, GObject *task,
                                                            gboolean *is_all);

@@ -49,6 +49,7 @@ class Writing(CommandCase):
                 lengths = np.linalg.norm(file[name]["descriptors"][:].astype("f4"), axis=0)
                 assert_allclose(lengths, 1, atol=2e-3)
 
+        self.launcher = ["env", "HDF5_USE_FILE_LOCKING=TRUE"]
         self.run_program("match", "photos", "--hloc", "again", "--threads", 1)
         for name in "features.h5", "matches.h5", "pairs.txt":
             self.assertEqual(self.read(f"again/{name}"), self.read(f"out/sfm/{name}"))

@@ -80,6 +80,44 @@ class Outputs(PhotoCase):
             self.run_program("query", photos[0], "--project=map", "-o", target, status=1)
         self.assertEqual(self.read("list.txt").decode().split(), photos)
 
+    def test_no_folder_is_filled_inside_an_input(self):
+        self.make_photos("photos", 3)
+        os.symlink("photos", self.folder / "link")
+        self.pairs("photos", "--project=map")
+        for command in "match --hloc", "split -o", "reconstruct -o":
+            for rest in "photos photos", "photos/new/deep photos", "link/new photos", "photos/new --project=map":
+                with self.subTest(command=command, rest=rest):
+                    said = self.run_program(*command.split(), *rest.split(), status=1)[1]
+                    self.assertIn("would change the input", said)
+        self.assertEqual(len(os.listdir(self.folder / "photos")), 3)
+
+    def test_no_two_outputs_lead_to_one_file(self):
+        self.make_photos("photos", 3)
+        (self.folder / "out").mkdir()
+        os.symlink("out", self.folder / "link")
+        for command in ("match --hloc out -o link/matches.h5", "split -o out --report out/group-1.txt",
+                        "reconstruct -o out --report out/database.db", "pairs -o out/a --report link/a"):
+            self.assertIn("named twice", self.run_program(*command.split(), "photos", status=1)[1])
+
+        def task(name, kind, *after, **options):
+            return {"id": name, "kind": f"visual_index.{kind}", "after": after, "options": options}
+
+        first = [task("import", "import", inputs=["photos"], project="map"),
+                 task("list", "export", "import", output="out/pairs.txt")]
+        for second in (
+            task("beside", "export", "import", output="link/pairs.txt"),
+            task("after", "export", "list", report="out/pairs.txt"),
+            task("folder", "hloc", "import", hloc="out"),
+            task("apart", "select", inputs=["photos"], output="out/pairs.txt"),
+        ):
+            self.write("job.json", json.dumps({"tasks": [*first, second]}))
+            self.assertIn("named twice", self.run_program("run", "job.json", status=1)[1])
+        self.assertEqual(os.listdir(self.folder / "out"), [])
+        self.assertFalse((self.folder / "map").exists())
+        unkept = [task(name, "export", "import", output="/dev/null") for name in "ab"]
+        self.write("job.json", json.dumps({"tasks": first + unkept}))
+        self.run_program("run", "job.json")
+
     def test_a_descriptor_is_written_in_place(self):
         self.make_photos("photos", 3)
         os.symlink("/dev/fd/1", self.folder / "link")
@@ -175,6 +213,19 @@ class Projects(PhotoCase):
                     self.run_program(command, "others", "--project=new", option, status=1)
                     self.assertEqual(self.snapshot("map"), before)
                     self.assertFalse((self.folder / "new").exists())
+
+    def test_inputs_without_a_readable_photo_replace_nothing(self):
+        photo = self.make_photos("photos", 3)[0]
+        self.pairs("photos", "--project=map")
+        before = self.snapshot("map")
+        self.write("broken/a.jpg", "no photo")
+        (self.folder / "broken/b.jpg").write_bytes(self.read(photo)[:300])
+        for command in "pairs --fresh", "pairs", "pairs --method=orb-lsh", "select --fresh", "merge --fresh":
+            said = self.run_program(*command.split(), "broken", "--project=map", status=1)[1]
+            self.assertRegex(said, "no photo that can be read.*a.jpg")
+            self.assertEqual(self.snapshot("map"), before)
+        shutil.copy(self.folder / photo, self.folder / "broken/c.jpg")
+        self.assertIn("(1 extracted)", self.pairs("broken", "--project=map", "--fresh"))
 
     def test_features_with_no_other_source_go_only_with_fresh(self):
         self.make_photos("photos", 3)

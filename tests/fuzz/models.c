@@ -1,6 +1,7 @@
 /* COLMAP's models, and our record of a scene's files. */
 #include "fuzz/fuzz.h"
 
+#include "inputs/colmap-camera.h"
 #include "inputs/colmap-model.h"
 #include "pipeline/model/scene-folder.h"
 
@@ -49,6 +50,24 @@ parse_model (GBytes *input, GError **error)
 }
 
 FUZZ_TARGET ("colmap-model", seed_model, parse_model, 300);
+
+static void
+seed_calibration (GPtrArray *seeds)
+{
+  fuzz_add_text (seeds, "2400, 960,540,-1e-2");
+}
+
+static gboolean
+parse_calibration (GBytes *input, GError **error)
+{
+  g_autofree char *text = g_strndup (g_bytes_get_data (input, NULL), g_bytes_get_size (input));
+  Calibration calibration;
+
+  return calibration_parse (text, &calibration, error)
+         && calibration_check (&calibration, colmap_camera_model (COLMAP_SIMPLE_RADIAL), error);
+}
+
+FUZZ_TARGET ("camera-params", seed_calibration, parse_calibration, 1000);
 
 static void
 seed_record (GPtrArray *seeds)

@@ -118,8 +118,10 @@ class Rows(SceneCase):
         images, project = [self.decode(name) for name in NAMES[:3]], self.folder / "numbered"
         self.assertEqual(visual_index.select(images, project=project).considered, 3)
         self.assertEqual(visual_index.find_pairs(images[1:], project=project).names, ["000000", "000001"])
-        with self.assertRaisesRegex(ValueError, "takes no images"):
+        with self.assertRaisesRegex(GLib.Error, "takes no images"):
             visual_index.find_pairs(images, project=self.map)
+        with self.assertRaisesRegex(GLib.Error, "takes no images"):
+            visual_index.Project(project=self.map).add_features("a", visual_index.Features.from_image(images[0]))
         self.assertEqual(visual_index.find_pairs(self.folder / "photos", project=self.map).names, NAMES)
 
     def test_own_features_keep_their_rows(self):

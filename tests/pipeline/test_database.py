@@ -241,6 +241,20 @@ class NewDatabase(DatabaseCase):
             self.assertEqual(ask(self.database, "SELECT * FROM cameras"),
                              ask(self.folder / f"{model}.db", "SELECT * FROM cameras"))
 
+    def test_given_parameters_make_one_known_camera(self):
+        for file in self.files[3:]:
+            file.unlink()
+        rewrite(self.files[1], keeps_tags=False)
+        for model, given, expected in (
+            ("SIMPLE_RADIAL", "480", [480, WIDTH / 2, HEIGHT / 2, 0]),
+            ("PINHOLE", "480, 481,239.5 ,1.8e2", [480, 481, 239.5, 180]),
+            ("PINHOLE", "480,481,240,180,", [480, 481, 240, 180]),
+        ):
+            self.match("--camera-model", model, "--camera-params", given)
+            [(parameters, is_known)] = ask(self.database, "SELECT params, prior_focal_length FROM cameras")
+            self.assertEqual((np.frombuffer(parameters).tolist(), is_known), (expected, 1))
+            self.assertEqual(ask(self.database, "SELECT 1 FROM two_view_geometries WHERE rows AND E ISNULL"), [])
+
     def test_tags_give_cameras_and_positions(self):
         with Image.open(self.files[0]) as photo:
             gps = photo.getexif().get_ifd(GPS_DIRECTORY)
@@ -414,8 +428,11 @@ class Refusals(DatabaseCase):
         self.assert_refused("missing/database.db", "photos", "-o", "missing/database.db")
         self.assert_refused("named twice", "photos", "-o", "both", "--report", "both")
         self.assert_refused("SIMPLE_RADIAL", "photos", "-o", "database.db", "--camera-model", "PINHOL")
+        for given, cause in ("480,5", "4 numbers"), ("35mm", "in pixels"), ("1,,2,3", "commas"), ("0", "focal"):
+            self.assert_refused(cause, "photos", "-o", "database.db", "--camera-params", given)
         rewrite(self.files[1], size=(400, 300))
-        self.assert_refused("400 x 300", "photos", "-o", "database.db", "--single-camera")
+        for flag in "--single-camera", "--camera-params=480":
+            self.assert_refused("400 x 300", "photos", "-o", "database.db", flag)
         self.assertFalse(self.database.exists())
 
 

@@ -23,6 +23,13 @@ NAMES = [f"photo-{number:05}.jpg" for number in range(COUNT)]
 PATIENCE = 60
 # Scripts around the real program. Like many, they do not hand their process over to it.
 LOGGING_COLMAP = '#!/bin/sh\necho "$*" >>calls\ncolmap "$@"\n'
+# As the mapper does with a start that it gave up, this one leaves a model whose photos a larger one has too.
+FALSE_START_COLMAP = """#!/bin/sh
+colmap "$@" || exit
+[ "$1" = mapper ] && [ "$2" != --help ] || exit 0
+cd scene/.visual-index-scene/work/mapped && cp -r 0 1 && echo 1 >ids
+colmap image_deleter --input_path 1 --output_path 0 --image_ids_path ids
+"""
 ENDLESS_COLMAP = """#!/bin/sh
 [ "$2" = --help ] && exec colmap "$@"
 sleep 600 &
@@ -165,6 +172,11 @@ class Reconstruct(unittest.TestCase):
         self.assertIn("Only in smaller models: other/photo-00000.jpg, ", said)
         self.assertIn("Registered 10 of 10 photos in 2 models, 6 of them in the largest", said)
         self.assert_scene_has(NAMES)
+
+    def test_a_model_within_the_largest_is_dropped(self):
+        self.set_colmap(FALSE_START_COLMAP)
+        self.assertIn("Registered 6 of 6 photos in 1 model", self.reconstruct())
+        self.assertEqual(os.listdir(self.scene / "distorted/sparse"), ["0"])
 
     def test_photos_of_any_format_and_name_are_undistorted(self):
         Image.open(self.photos / NAMES[0]).save(self.photos / "a b.webp", quality=95)

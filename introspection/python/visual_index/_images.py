@@ -72,20 +72,6 @@ def _name_position(position: int) -> str:
     return f"{position:06}"
 
 
-def _check_without_inputs(project: Project) -> None:
-    """A project of files that took an image would forget its inputs, and then refuse them."""
-    try:
-        inputs = project.get_status().inputs
-    except GLib.Error:
-        # There is none yet, or adding the images will tell what is wrong with it.
-        return
-    if inputs and not project.props.options.props.fresh:
-        raise ValueError(
-            f"The project is that of {inputs[0]}, and takes no images in memory. Choose another project, or"
-            " query this one with a Searcher"
-        )
-
-
 def _remove_numbered(project: Project, start: int) -> None:
     """What a longer list has left would have positions past the end of this one."""
     for position in itertools.count(start):
@@ -118,7 +104,6 @@ def open_project(
     scratch = None if options.props.project else _ScratchFolder()
     project = Project(options=options, project=scratch and scratch.path)
     project._scratch = scratch
-    _check_without_inputs(project)
     _add_images(project, images, progress, cancellable)
     if images is not inputs[0]:
         _remove_numbered(project, len(images))

@@ -5,8 +5,8 @@
 #include "base/system-error.h"
 #include "pipeline/frames/clip.h"
 #include "pipeline/frames/stretches.h"
-#include "pipeline/model/file-tree.h"
 #include "pipeline/sources.h"
+#include "pipeline/stage-output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -77,17 +77,15 @@ videos_free (Videos *self)
   g_free (self);
 }
 
-/* A listing passes over hidden folders. */
 static gboolean
-check_outside (const char *folder, const char *input, GError **error)
+check_outside_inputs (const char *folder, const Settings *settings, GError **error)
 {
-  g_autofree char *inner = path_resolve (folder), *outer = path_resolve (input);
-  g_autofree char *shown = g_filename_display_name (input);
+  g_autofree char *input = stage_output_find_input_around (settings, folder);
 
-  return !path_is_within (inner, outer) || strstr (inner + strlen (outer), "/.") != NULL
+  return input == NULL
          || FAIL (error, INVALID_ARGUMENT,
                   "The frames would be written into the input %s. Choose another folder with --frames",
-                  shown);
+                  input);
 }
 
 /* The frames lie in the project's folder, which must be one that the cache lists, and keeps meanwhile. */
@@ -121,8 +119,8 @@ start (Videos *self, Run *run, GError **error)
   for (char **input = inputs; *input != NULL; input++)
     if (input_is_video (*input))
       g_ptr_array_add (self->paths, g_strdup (*input));
-    else if (!check_outside (self->folder, *input, error))
-      return FALSE;
+  if (!check_outside_inputs (self->folder, run->settings, error))
+    return FALSE;
   if (option_string (run->settings, "frames") == NULL && !hold_project (self, run, error))
     return FALSE;
   if (g_mkdir_with_parents (self->folder, 0777) == 0)

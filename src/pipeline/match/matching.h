@@ -2,6 +2,7 @@
  * features, and over the pairs. An item is the position of a photo or of a pair in the graph. */
 #pragma once
 
+#include "inputs/colmap-camera.h"
 #include "pipeline/indexed-project.h"
 #include "pipeline/match/originals.h"
 #include "pipeline/pass.h"
@@ -12,6 +13,7 @@ typedef struct
   Run *run;
   IndexedProject project;
   MatchedGraph *matched;
+  Calibration calibration;
   Originals *originals;      /* NULL until a pass needs them */
   struct PairWorker *worker; /* NULL until a pair is matched */
   gsize fine_size;           /* as matcher_new() takes it */

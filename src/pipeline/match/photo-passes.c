@@ -156,9 +156,12 @@ take_camera (gpointer owner, guint item, const DerivedRow *row, GError **error)
   MatchedPhoto *photo = &matching->matched->photos[item];
   g_autoptr (GBytes) bytes = derived_read (store->assets, row, error);
 
-  return bytes != NULL && camera_decode (bytes, &photo->camera, error)
-         && packs_describe_set (store, photo_at (matching->matched, item)->set, &photo->n_keypoints,
-                                &photo->stored_checksum, error);
+  if (bytes == NULL || !camera_decode (bytes, &photo->camera, error))
+    return FALSE;
+  if (matching->calibration.count > 0)
+    photo->camera.focal = matching->calibration.values[0];
+  return packs_describe_set (store, photo_at (matching->matched, item)->set, &photo->n_keypoints,
+                             &photo->stored_checksum, error);
 }
 
 const PassKind camera_pass = {
@@ -278,8 +281,8 @@ open_worker (gpointer worker, Store *store, GBytes *terms, Digest *basis, GError
   return original_unit_open_worker (worker, &fine_reading, basis);
 }
 
-const WorkKind fine_feature_work = { "fine-features", "Extracting fine features", sizeof (Rereading), open_worker,
-                                     original_unit_compute };
+const WorkKind fine_feature_work = { "fine-features", "Extracting fine features", sizeof (Rereading),
+                                     open_worker, original_unit_compute };
 
 /* Images of a database may share their largest features, and differ in the rest. */
 static gboolean

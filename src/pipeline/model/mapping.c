@@ -8,6 +8,7 @@
 #include "base/compare.h"
 #include "base/fail.h"
 #include "base/wording.h"
+#include "inputs/colmap-camera.h"
 #include "inputs/colmap-model.h"
 #include "outputs/colmap-process.h"
 #include "outputs/colmap-program.h"
@@ -26,6 +27,10 @@
 #define USUAL_SIDE 3200.0
 /* COLMAP's default, which in 3.8 makes a smaller collection fail unless every photo is registered. */
 #define LEAST_MODEL_SIZE 10
+/* In longer sides. By default the mapper takes a longer focal length for a mistake. One that the user gives
+ * may still be refined to this many times its length. */
+#define MOST_FOCAL 10.0
+#define FOCAL_LEEWAY 2
 
 typedef enum
 {
@@ -78,7 +83,8 @@ static guint64
 checksum_of_options (const Settings *settings)
 {
   const char *excluded = option_string (settings, "exclude");
-  g_autofree char *words = g_strjoinv ("\n", (char **) option_strings (settings, "mapper-options"));
+  g_autofree char *given = g_strjoinv ("\n", (char **) option_strings (settings, "mapper-options"));
+  g_autofree char *words = g_strjoin ("\n", given, option_string (settings, "camera-params"), NULL);
   g_autofree char *pairs = NULL;
   gsize size = 0;
 
@@ -117,6 +123,17 @@ find_pixel_scale (const Mapping *self)
   return MAX (1, sum / MAX (self->input->images->len, 1) / USUAL_SIDE);
 }
 
+static double
+find_most_focal (const Mapping *self)
+{
+  Calibration given = { 0 };
+
+  calibration_parse (option_string (self->settings, "camera-params"), &given, NULL);
+  return MAX (MOST_FOCAL, self->input->images->len > 0
+                              ? FOCAL_LEEWAY * given.values[0] / image_at (self, 0)->longer_side
+                              : 0);
+}
+
 static gboolean
 prepare_mapper (Mapping *self, const Workers *workers, GError **error)
 {
@@ -129,6 +146,7 @@ prepare_mapper (Mapping *self, const Workers *workers, GError **error)
     { "Mapper.num_threads", workers->threads },
     { "Mapper.extract_colors", FALSE }, /* it may be unable to read the photos */
     { "Mapper.min_model_size", least_model_size (self) },
+    { "Mapper.max_focal_length_ratio", find_most_focal (self) },
     { "Mapper.ba_local_function_tolerance", LOCAL_TOLERANCE },
     { "Mapper.ba_global_function_tolerance", GLOBAL_TOLERANCE },
     { "Mapper.init_max_error", 4 * pixel },

@@ -5,6 +5,7 @@
 #include "base/system-error.h"
 #include "inputs/colmap-model.h"
 #include "pipeline/model/file-tree.h"
+#include "pipeline/stage-output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -262,7 +263,7 @@ check_name_is_ours (SceneFolder *self, ScenePart part, const char *folder, const
 }
 
 static gboolean
-check_apart (SceneFolder *self, const char *input, gboolean is_read_whole, GError **error)
+check_apart (SceneFolder *self, const char *input, GError **error)
 {
   static const char *const written[] = { SCENE_IMAGES, SCENE_MODEL, SCENE_MAPPED, OWN_FOLDER };
   g_autofree char *real_input = path_resolve (input);
@@ -271,7 +272,7 @@ check_apart (SceneFolder *self, const char *input, gboolean is_read_whole, GErro
     {
       g_autofree char *real = path_resolve (scene_folder_path (self, written[i]));
 
-      if (path_is_within (real_input, real) || (is_read_whole && path_is_within (real, real_input)))
+      if (path_is_within (real_input, real))
         {
           g_autofree char *shown = g_filename_display_name (real);
           g_autofree char *shown_input = g_filename_display_name (input);
@@ -293,7 +294,7 @@ check_photos (SceneFolder *self, const PhotoTable *photos, GError **error)
       g_autofree char *name = scene_image_name (photo->name);
 
       if (photo->skip_reason == NULL && photo->path != NULL
-          && (!check_apart (self, photo->path, FALSE, error)
+          && (!check_apart (self, photo->path, error)
               || !check_name_is_ours (self, SCENE_PART_UNDISTORTED, SCENE_IMAGES, name, error)))
         return FALSE;
     }
@@ -311,11 +312,11 @@ scene_folder_check (const Settings *settings, const PhotoTable *photos, GError *
     return check_photos (self, photos, error);
 
   for (const char *const *input = option_strings (settings, "inputs"); *input != NULL; input++)
-    if (!check_apart (self, *input, TRUE, error))
+    if (!check_apart (self, *input, error))
       return FALSE;
   for (ScenePart part = 0; part < SCENE_N_PARTS; part++)
     for (const char *const *folder = part_folders[part]; *folder != NULL; folder++)
-      if (!check_can_make_folder (scene_folder_path (self, *folder), error))
+      if (!stage_output_check_folder (settings, scene_folder_path (self, *folder), error))
         return FALSE;
   for (guint i = 0; i < G_N_ELEMENTS (model_files); i++)
     if (!check_name_is_ours (self, SCENE_PART_UNDISTORTED, SCENE_MODEL, model_files[i], error)

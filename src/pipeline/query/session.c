@@ -4,6 +4,7 @@
 #include "pipeline/extract/extraction.h"
 #include "pipeline/query/lookup.h"
 #include "pipeline/sources.h"
+#include "pipeline/stage-output.h"
 #include "pipeline/stored-project.h"
 
 /* More queries at once share more of the index's reading; fewer hold fewer features in memory. */
@@ -229,7 +230,7 @@ query_session_finish (QuerySession *session)
     g_array_index (graph->infos, PhotoInfo, IDS (session->viewed)[i]).has_views = TRUE;
   graph->project_folder = g_canonicalize_filename (session->index->store->folder, NULL);
   graph->index_key = project->index->key;
-  sources_list_needed (session->options, session->index->store->folder, graph->needed);
+  stage_output_add_needed (graph->needed, session->options, session->index->store->folder);
   view_graph_set_pairs (graph, NULL, g_array_ref (session->ranking));
   graph->warnings = warn_of_strangers (session, graph);
   return graph;

@@ -148,4 +148,5 @@ open_worker (gpointer worker, Store *store, GBytes *terms, Digest *basis, GError
   return original_unit_open_worker (worker, &view_reading, basis);
 }
 
-const WorkKind view_work = { "tilted-views", "Looking again at photos", sizeof (Rereading), open_worker, original_unit_compute };
+const WorkKind view_work = { "tilted-views", "Looking again at photos", sizeof (Rereading), open_worker,
+                             original_unit_compute };
