@@ -25,9 +25,10 @@ typedef struct
 {
   Vectors points;
   const float *columns; /* the points again */
+  const float *weights;
   float *centroids;
-  /* Of the points that a round gave to each centroid. */
-  guint32 sizes[N_CENTROIDS];
+  /* The weights and the weighted sums of the points that a round gave to each centroid. */
+  float sizes[N_CENTROIDS];
   float *sums;
   float *shift;
 } Training;
@@ -102,10 +103,11 @@ assign_blocks (Training *self, gsize first_block, gsize end_block, GCancellable 
         {
           float *restrict sum = self->sums + (gsize) nearest[i] * dim;
           const float *restrict point = vectors_row (self->points, first + i);
+          const float weight = self->weights[first + i];
 
-          self->sizes[nearest[i]]++;
+          self->sizes[nearest[i]] += weight;
           for (gsize j = 0; j < dim; j++)
-            sum[j] += point[j];
+            sum[j] += weight * point[j];
         }
     }
   return TRUE;
@@ -117,17 +119,17 @@ move_together (Training *self, gsize first, gsize stride, float relaxation)
 {
   const gsize dim = self->points.dim, end = first + 16 * stride;
   float *restrict shift = self->shift;
-  guint32 size = 0;
+  float size = 0;
 
   memset (shift, 0, dim * sizeof (float));
   for (gsize c = first; c < end; c += stride)
     {
       size += self->sizes[c];
       for (gsize j = 0; j < dim; j++)
-        shift[j] += self->sums[c * dim + j] - (float) self->sizes[c] * self->centroids[c * dim + j];
+        shift[j] += self->sums[c * dim + j] - self->sizes[c] * self->centroids[c * dim + j];
     }
 
-  const float share = relaxation / (float) MAX (size, 1);
+  const float share = size > 0 ? relaxation / size : 0;
   for (gsize c = first; c < end; c += stride)
     for (gsize j = 0; j < dim; j++)
       self->centroids[c * dim + j] += share * shift[j];
@@ -157,13 +159,14 @@ make_sums_exact (float *values, guint dim)
 }
 
 gboolean
-additive_train (Vectors points, GCancellable *cancellable, float *centroids, GError **error)
+additive_train (Vectors points, const float *weights, GCancellable *cancellable, float *centroids,
+                GError **error)
 {
   const gsize n_blocks = points.count / COLUMN_BLOCK, dim = points.dim;
   g_autoptr (Aligned) columns = vectors_as_columns (points);
   g_autofree float *sums = g_new (float, N_CENTROIDS *dim);
   g_autofree float *shift = g_new (float, dim);
-  Training self = { points, columns, centroids, .sums = sums, .shift = shift };
+  Training self = { points, columns, weights, centroids, .sums = sums, .shift = shift };
 
   g_assert (points.count >= ADDITIVE_LEAST_POINTS);
   seed (&self);

@@ -12,10 +12,12 @@
 #include "base/parallel.h"
 #include "vectors/vectors.h"
 
-/* Trains 256 `centroids` on points in random order, of which there are at least ADDITIVE_LEAST_POINTS. It
- * fails only when cancelled. */
 #define ADDITIVE_LEAST_POINTS 8192
-gboolean additive_train (Vectors points, GCancellable *cancellable, float *centroids, GError **error);
+
+/* Trains 256 `centroids` for a low weighted sum of squared errors, on at least so many points in random
+ * order. It fails only when cancelled. */
+gboolean additive_train (Vectors points, const float *weights, GCancellable *cancellable, float *centroids,
+                         GError **error);
 /* Whether 256 centroids are such sums, to the bit. */
 gboolean additive_holds (Vectors centroids);
 /* The 256 terms that the kernel `nearest_of_sums` takes. */

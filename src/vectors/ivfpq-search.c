@@ -12,6 +12,8 @@
 /* Keeps one work item to some milliseconds. */
 #define CODE_BYTES_PER_ITEM (1 << 26)
 #define MOST_QUERIES_PER_ITEM 128
+/* A shortlist with more than this many codes to spare is narrowed before its rows are fetched and sorted. */
+#define MOST_SPARE_CODES 24
 
 typedef struct
 {
@@ -80,6 +82,26 @@ sum_costs (const InvertedLists *lists, ScanScratch *self, const CodeTable *table
   self->scored += count;
 }
 
+/* Keeps those of the shortlisted codes that their exact costs leave among the best, and returns how many. */
+static gsize
+narrow_shortlist (const Job *job, ScanScratch *self, gsize count, float *costs)
+{
+  const gsize padded = round_up (count, PANEL_BLOCK);
+  guint32 *picks = self->rows + self->n_best;
+
+  for (gsize i = 0; i < count; i++)
+    self->scores[i] = -costs[i];
+  for (gsize i = count; i < padded; i++)
+    self->scores[i] = NO_SCORE;
+  count = panel_kernels ()->shortlist (self->scores, NULL, 0, padded, job->wanted, costs, picks);
+  for (gsize i = 0; i < count; i++)
+    {
+      costs[i] = -self->scores[picks[i]];
+      self->places[i] = self->places[picks[i]];
+    }
+  return count;
+}
+
 /* Moves the best of the gathered codes to the best so far. */
 static void
 take_best (const Job *job, ScanScratch *self, const CodeTable *table)
@@ -87,13 +109,16 @@ take_best (const Job *job, ScanScratch *self, const CodeTable *table)
   const InvertedLists *lists = job->lists;
   const float doubt = self->rounded.doubt + 8 * FLT_EPSILON * self->largest_base;
   float *costs = self->costs + self->n_best;
-  const gsize count = panel_kernels ()->shortlist (self->scores, NULL, doubt, self->n_blocks * CODE_BLOCK,
-                                                   job->wanted, costs, self->places);
+  gsize count = panel_kernels ()->shortlist (self->scores, NULL, doubt, self->n_blocks * CODE_BLOCK,
+                                             job->wanted, costs, self->places);
+  const gboolean narrows = count > job->wanted + MOST_SPARE_CODES;
 
   /* The rows are not in cache, so they are asked for before the sums and read after them. */
-  for (gsize i = 0; i < count; i++)
+  for (gsize i = 0; !narrows && i < count; i++)
     __builtin_prefetch ((const guint32 *) lists->rows.data + place_of (self, i));
   sum_costs (lists, self, table, count, costs);
+  if (narrows)
+    count = narrow_shortlist (job, self, count, costs);
   for (gsize i = 0; i < count; i++)
     self->rows[self->n_best + i] = inverted_row (lists, place_of (self, i));
   panel_kernels ()->sort_lowest (self->costs, self->rows, self->n_best + count, job->wanted, self->keys);

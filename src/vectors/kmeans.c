@@ -88,21 +88,15 @@ columns_for (Vectors points, gsize k)
 }
 
 gboolean
-kmeans_error (Vectors points, Vectors centroids, const Workers *workers, double *sum, GError **error)
+kmeans_errors (Vectors points, Vectors centroids, const Workers *workers, float *errors, GError **error)
 {
   g_autofree guint32 *nearest = g_new0 (guint32, points.count);
   g_autoptr (Aligned) columns = columns_for (points, centroids.count);
 
   if (!assign (points, columns, centroids, workers, nearest, error))
     return FALSE;
-  *sum = 0;
   for (gsize i = 0; i < points.count; i++)
-    {
-      float distance;
-
-      vectors_costs (centroids, METRIC_L2, vectors_row (points, i), nearest + i, 1, &distance);
-      *sum += distance;
-    }
+    vectors_costs (centroids, METRIC_L2, vectors_row (points, i), nearest + i, 1, errors + i);
   return TRUE;
 }
 

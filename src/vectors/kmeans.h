@@ -19,9 +19,9 @@ gboolean kmeans_refine (Vectors points, guint k, guint iterations, const Workers
 /* The nearest centroid of each point. */
 gboolean kmeans_assign (Vectors points, const Centroids *centroids, const Workers *workers, guint32 *nearest,
                         GError **error);
-/* The sum that k-means makes small. */
-gboolean kmeans_error (Vectors points, Vectors centroids, const Workers *workers, double *sum,
-                       GError **error);
+/* The squared distance of each point from its nearest centroid. */
+gboolean kmeans_errors (Vectors points, Vectors centroids, const Workers *workers, float *errors,
+                        GError **error);
 
 /* How many points to hand a thread at once, if each meets `n_rows` rows: at most a few milliseconds' worth.
  */

@@ -10,6 +10,8 @@
 #define TRIAL_ROUNDS 5
 /* The most error that the faster scan is worth, as a multiple of the trial's. */
 #define MOST_ADDITIVE_ERROR 1.1
+/* Samples nearer to their mean than this share of the mean squared distance get little more weight. */
+#define LEAST_SPREAD 0.01
 
 static ProductQuantizer *
 pq_new_take (guint dim, guint n_parts, guint bits, float *centroids)
@@ -47,21 +49,18 @@ typedef struct
   guint iterations;
   guint64 seed;
   GCancellable *cancellable;
-  /* Of each part, while additive codebooks are tried. */
-  double *additive_errors;
-  double *trial_errors;
 } Training;
 
-/* Free the values. */
+/* With the samples in `order`, unless that is NULL. Free the values. */
 static Vectors
-copy_part (const Training *job, guint part)
+copy_part (const Training *job, guint part, const guint32 *order)
 {
   const guint start = pq_part_start (job->pq, part), dim = pq_part_start (job->pq, part + 1) - start;
   float *values = g_new (float, job->samples.count *dim);
 
   for (gsize i = 0; i < job->samples.count; i++)
     for (guint j = 0; j < dim; j++)
-      values[i * dim + j] = vectors_row (job->samples, i)[start + j];
+      values[i * dim + j] = vectors_row (job->samples, order != NULL ? order[i] : i)[start + j];
   return (Vectors){ values, job->samples.count, dim };
 }
 
@@ -90,7 +89,7 @@ train_part (gsize part, guint worker, gpointer data, GError **error)
   const Workers alone = { 1, job->cancellable };
   Vectors centroids = pq_part_centroids (job->pq, (guint) part);
   const guint k = (guint) centroids.count;
-  const Vectors points = copy_part (job, (guint) part);
+  const Vectors points = copy_part (job, (guint) part, NULL);
   g_autofree float *values = (float *) points.values;
 
   if (points.dim > 1 || points.count <= k)
@@ -99,58 +98,109 @@ train_part (gsize part, guint worker, gpointer data, GError **error)
   return kmeans_refine (points, k, job->iterations, &alone, (float *) centroids.values, error);
 }
 
-static void
-shuffle_rows (float *values, gsize count, gsize dim, guint64 seed)
+/* By how much the error of additive codebooks exceeds what is allowed. */
+typedef struct
+{
+  double plain;
+  double weighted;
+} Excess;
+
+typedef struct
+{
+  const Training *training;
+  const guint32 *order;
+  const float *weights; /* in that order */
+  Excess *excesses;     /* by part */
+} Trial;
+
+static guint32 *
+random_order (gsize count, guint64 seed)
 {
   Random random = random_seeded (seed);
+  guint32 *order = g_new0 (guint32, count);
 
-  for (gsize i = 1; i < count; i++)
-    for (gsize j = 0, other = random_below (&random, (guint32) i + 1); j < dim; j++)
-      {
-        float value = values[i * dim + j];
+  for (guint32 i = 1; i < count; i++)
+    {
+      guint32 other = random_below (&random, i + 1);
 
-        values[i * dim + j] = values[other * dim + j];
-        values[other * dim + j] = value;
-      }
+      order[i] = order[other];
+      order[other] = i;
+    }
+  return order;
+}
+
+/* Short residuals have close neighbours, so an error counts relative to its sample's size. Unlike free
+ * centroids, sums would not crowd around them otherwise. */
+static float *
+weigh_samples (Vectors samples, const guint32 *order)
+{
+  g_autofree float *mean = g_new (float, samples.dim);
+  float *weights = g_new (float, samples.count);
+  double usual = 0;
+
+  vectors_mean (samples, mean);
+  vectors_costs (samples, METRIC_L2, mean, order, samples.count, weights);
+  for (gsize i = 0; i < samples.count; i++)
+    usual += weights[i] / (double) samples.count;
+  for (gsize i = 0; i < samples.count; i++)
+    weights[i] = usual > 0 ? (float) (1 / (weights[i] / usual + LEAST_SPREAD)) : 1;
+  return weights;
 }
 
 static gboolean
 try_additive_part (gsize part, guint worker, gpointer data, GError **error)
 {
-  const Training *job = data;
+  const Trial *trial = data;
+  const Training *job = trial->training;
   const Workers alone = { 1, job->cancellable };
-  const Vectors centroids = pq_part_centroids (job->pq, (guint) part), points = copy_part (job, (guint) part);
+  const Vectors centroids = pq_part_centroids (job->pq, (guint) part);
+  const Vectors points = copy_part (job, (guint) part, trial->order);
+  const gsize count = MIN (points.count / 2, TRIAL_POINTS);
+  const Vectors judged = vectors_slice (points, 0, count);
   g_autofree float *values = (float *) points.values;
-  g_autofree float *trial = g_new (float, centroids.count *centroids.dim);
-  const gsize n_tried = MIN (points.count / 2, TRIAL_POINTS);
-  const Vectors others = vectors_slice (points, n_tried, n_tried);
+  g_autofree float *rivals = g_new (float, centroids.count *centroids.dim);
+  g_autofree float *errors = g_new0 (float, 2 * count);
+  Excess excess = { 0 };
 
-  shuffle_rows (values, points.count, points.dim, job->seed + part);
-  return additive_train (points, job->cancellable, (float *) centroids.values, error)
-         && kmeans (vectors_slice (points, 0, n_tried), (guint) centroids.count, TRIAL_ROUNDS,
-                    job->seed + part, &alone, trial, error)
-         && kmeans_error (others, centroids, &alone, &job->additive_errors[part], error)
-         && kmeans_error (others, (Vectors){ trial, centroids.count, centroids.dim }, &alone,
-                          &job->trial_errors[part], error);
+  if (!additive_train (points, trial->weights, job->cancellable, (float *) centroids.values, error)
+      || !kmeans (vectors_slice (points, count, count), (guint) centroids.count, TRIAL_ROUNDS,
+                  job->seed + part, &alone, rivals, error)
+      || !kmeans_errors (judged, centroids, &alone, errors, error)
+      || !kmeans_errors (judged, (Vectors){ rivals, centroids.count, centroids.dim }, &alone, errors + count,
+                         error))
+    return FALSE;
+  for (gsize i = 0; i < count; i++)
+    {
+      double own = errors[i] - MOST_ADDITIVE_ERROR * errors[count + i];
+
+      excess.plain += own;
+      excess.weighted += own * trial->weights[i];
+    }
+  trial->excesses[part] = excess;
+  return TRUE;
 }
 
 /* Leaves the quantizer with cross terms if additive codebooks suit the samples. */
 static gboolean
-try_additive (Training job, const Workers *workers, GError **error)
+try_additive (const Training *job, const Workers *workers, GError **error)
 {
-  ProductQuantizer *pq = job.pq;
-  g_autofree double *additive_errors = job.additive_errors = g_new0 (double, pq->n_parts);
-  g_autofree double *trial_errors = job.trial_errors = g_new0 (double, pq->n_parts);
-  double excess = 0;
+  ProductQuantizer *pq = job->pq;
 
   /* Sums on a line are spaced too evenly, and a few samples are best coded by centroids of their own. */
-  if (pq->bits != 8 || pq->dim < 2 * pq->n_parts || job.samples.count < ADDITIVE_LEAST_POINTS)
+  if (pq->bits != 8 || pq->dim < 2 * pq->n_parts || job->samples.count < ADDITIVE_LEAST_POINTS)
     return TRUE;
-  if (!parallel_for (workers, pq->n_parts, try_additive_part, &job, error))
+
+  g_autofree guint32 *order = random_order (job->samples.count, job->seed);
+  g_autofree float *weights = weigh_samples (job->samples, order);
+  g_autofree Excess *excesses = g_new0 (Excess, pq->n_parts);
+  Excess total = { 0 };
+
+  if (!parallel_for (workers, pq->n_parts, try_additive_part, &(Trial){ job, order, weights, excesses },
+                     error))
     return FALSE;
   for (guint part = 0; part < pq->n_parts; part++)
-    excess += additive_errors[part] - MOST_ADDITIVE_ERROR * trial_errors[part];
-  if (excess <= 0
+    total = (Excess){ total.plain + excesses[part].plain, total.weighted + excesses[part].weighted };
+  if (total.plain <= 0 && total.weighted <= 0
       && floats_kernels ()->all_within (pq->centroids, (gsize) pq->dim << 8, CENTROID_MAX_MAGNITUDE))
     recognize_additive (pq);
   return TRUE;
@@ -166,7 +216,7 @@ pq_train (Vectors samples, guint n_parts, guint bits, guint iterations, guint64 
       pq_new_take (samples.dim, n_parts, bits, g_new (float, (gsize) samples.dim << bits));
   Training job = { self, samples, iterations, seed, workers->cancellable };
 
-  if (!try_additive (job, workers, error))
+  if (!try_additive (&job, workers, error))
     return NULL;
   if (self->cross_terms != NULL)
     return g_steal_pointer (&self);

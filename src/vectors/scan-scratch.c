@@ -17,7 +17,7 @@ scan_scratch_new (const CodeColumns *columns, guint n_lists, guint slot, guint n
     .scores = aligned_memory (GATHERED * sizeof (float)),
     .places = g_new (guint32, GATHERED + 1),
     .costs = g_new (float, wanted + GATHERED + 1),
-    .rows = g_new (guint32, wanted + GATHERED),
+    .rows = g_new (guint32, wanted + GATHERED + 1),
     .keys = g_new (guint64, wanted + GATHERED),
   };
   for (gsize t = 0; t < TABLES_AT_ONCE; t++)

@@ -43,10 +43,13 @@ TEST (additive_codes_are_nearly_as_good_as_free_ones)
   g_autoptr (ProductQuantizer) halved = pq_train (samples, 2, 4, 30, 0, ONE_THREAD, NULL);
   const double error = coding_error (pq, others);
   float centroids[256 * 6];
-  double free_error;
+  float free_errors[2000];
+  double free_error = 0;
 
   g_assert_true (kmeans (samples, 256, 10, 0, ONE_THREAD, centroids, NULL));
-  g_assert_true (kmeans_error (others, (Vectors){ centroids, 256, 6 }, ONE_THREAD, &free_error, NULL));
+  g_assert_true (kmeans_errors (others, (Vectors){ centroids, 256, 6 }, ONE_THREAD, free_errors, NULL));
+  for (gsize i = 0; i < others.count; i++)
+    free_error += free_errors[i];
   g_assert_nonnull (pq->cross_terms);
   g_assert_cmpfloat (error, <, 1.05 * free_error);
   g_assert_cmpfloat (error, <, 0.9 * coding_error (halved, others));
