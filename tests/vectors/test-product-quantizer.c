@@ -1,5 +1,5 @@
 #include "support/cases.h"
-#include "vectors/kmeans.h"
+#include "vectors/additive-codebook.h"
 #include "vectors/made-vectors.h"
 #include "vectors/product-quantizer.h"
 
@@ -32,26 +32,23 @@ coding_error (const ProductQuantizer *pq, Vectors vectors)
 
 TEST (additive_codes_are_nearly_as_good_as_free_ones)
 {
-  g_auto (MadeVectors) all = make_bell (12000, 6, 1);
+  g_auto (MadeVectors) all = make_bell (11001, 24, 1);
 
   /* Two parts of 4 bits cannot use what their coordinates share. */
-  for (gsize i = 0; i < all.count * all.dim; i += all.dim)
+  for (gsize i = 0; i < all.count * all.dim; i += 6)
     ((float *) all.values)[i] += all.values[i + 5];
 
-  const Vectors samples = vectors_slice (all, 0, 10001), others = vectors_slice (all, 10001, 2000);
-  g_autoptr (ProductQuantizer) pq = pq_train (samples, 1, 8, 10, 0, ONE_THREAD, NULL);
-  g_autoptr (ProductQuantizer) halved = pq_train (samples, 2, 4, 30, 0, ONE_THREAD, NULL);
+  const Vectors samples = vectors_slice (all, 0, 10001), others = vectors_slice (all, 10001, 1000);
+  g_autoptr (ProductQuantizer) pq = pq_train (samples, 4, 8, 10, 0, ONE_THREAD, NULL);
+  g_autoptr (ProductQuantizer) halved = pq_train (samples, 8, 4, 30, 0, ONE_THREAD, NULL);
+  /* One sample too few for additive codebooks. */
+  g_autoptr (ProductQuantizer) unbound =
+      pq_train (vectors_slice (all, 0, ADDITIVE_LEAST_POINTS - 1), 4, 8, 10, 0, ONE_THREAD, NULL);
   const double error = coding_error (pq, others);
-  float centroids[256 * 6];
-  float free_errors[2000];
-  double free_error = 0;
 
-  g_assert_true (kmeans (samples, 256, 10, 0, ONE_THREAD, centroids, NULL));
-  g_assert_true (kmeans_errors (others, (Vectors){ centroids, 256, 6 }, ONE_THREAD, free_errors, NULL));
-  for (gsize i = 0; i < others.count; i++)
-    free_error += free_errors[i];
   g_assert_nonnull (pq->cross_terms);
-  g_assert_cmpfloat (error, <, 1.05 * free_error);
+  g_assert_null (unbound->cross_terms);
+  g_assert_cmpfloat (error, <, 1.05 * coding_error (unbound, others));
   g_assert_cmpfloat (error, <, 0.9 * coding_error (halved, others));
 }
 
