@@ -86,7 +86,9 @@ foreach namespace, gir : girs
   )
 endforeach
 
-install_data('examples/pairs.js', 'examples/pairs.py', install_dir: datadir / 'visual-index/examples')
+install_data('examples/learned_descriptor.py', 'examples/pairs.js', 'examples/pairs.py',
+  install_dir: datadir / 'visual-index/examples',
+)
 
 if is_wheel
   subdir_done()

@@ -167,6 +167,27 @@ def fpr_at_95(left_path: Path, right_path: Path) -> float:
     return float((squares <= threshold)[rows[:, None] != others].mean())
 
 
+def bench_beside_scan(
+    table: Table, label: str, base: Path, queries: Path, folder: Path, target: float | None
+) -> None:
+    """Single queries for the best one, on one thread."""
+    nearest = folder / "nearest.npy"
+    vectors("build", base, "-o", folder / "index")
+    vectors("search", folder / "index", queries, "-k", 1, "-o", nearest)
+    [ours] = run(OURS, "single", 1, folder / "index", queries, nearest, 2000, 1, 0)
+    [scan] = run(OURS, "scan", 1, folder / "index", queries, nearest, 50, 1, 0)
+    [theirs] = run("FAISS", "single", 1, base, queries, nearest, 50, 1, 0)
+    full = max(scan["rate"], theirs["rate"])
+    table.add(
+        f"{label}: ours/s, our full scan's, FAISS's",
+        ", ".join(f"{one['rate']:,.0f}" for one in (ours, scan, theirs)),
+    )
+    table.add(f"{label}: GB/s of the faster full scan", full * base.stat().st_size / 1e9)
+    table.add(f"{label}: share of the full scan's results found", scan["recall"], at_least=1)
+    table.add(f"{label}: vectors scored in full by a query", ours["scored"])
+    table.add(f"{label}: ratio to the faster full scan", ours["rate"] / full, at_least=target)
+
+
 def bench_normalized(table: Table, folder: Path) -> None:
     def transformed(part: str) -> Path:
         vectors(
@@ -191,21 +212,7 @@ def bench_normalized(table: Table, folder: Path) -> None:
                 f"K = {major}: FPR@95, fitted to {source}",
                 fpr_at_95(transformed("left"), transformed("right")),
             )
-        base, queries, nearest = transformed("base"), transformed("queries"), folder / "nearest.npy"
-        vectors("build", base, "-o", folder / "index")
-        vectors("search", folder / "index", queries, "-k", 1, "-o", nearest)
-        [ours] = run(OURS, "single", 1, folder / "index", queries, nearest, 2000, 1, 0)
-        [scan] = run(OURS, "scan", 1, folder / "index", queries, nearest, 50, 1, 0)
-        [theirs] = run("FAISS", "single", 1, base, queries, nearest, 50, 1, 0)
-        full = max(scan["rate"], theirs["rate"])
-        table.add(
-            f"K = {major}: ours/s, our full scan's, FAISS's",
-            ", ".join(f"{one['rate']:,.0f}" for one in (ours, scan, theirs)),
-        )
-        table.add(f"K = {major}: GB/s of the faster full scan", full * base.stat().st_size / 1e9)
-        table.add(f"K = {major}: share of the full scan's results found", scan["recall"], at_least=1)
-        table.add(f"K = {major}: vectors scored in full by a query", ours["scored"])
-        table.add(f"K = {major}: ratio to the faster full scan", ours["rate"] / full, at_least=target)
+        bench_beside_scan(table, f"K = {major}", transformed("base"), transformed("queries"), folder, target)
 
 
 def bench_stop(table: Table, folder: Path) -> None:

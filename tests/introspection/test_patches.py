@@ -18,7 +18,8 @@ def correlate(first, second):
 def warp(image, keypoint, side, span):
     """The patch by its definition, as the mean of 4 x 4 samples a pixel."""
     x, y, scale, angle = keypoint
-    axes = scale * span / side / 4 * np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+    cos, sin = np.cos(angle), np.sin(angle)
+    axes = scale * span / side / 4 * np.array([[cos, -sin], [sin, cos]])
     to_photo = np.c_[axes, (x - 0.5, y - 0.5) - axes.sum(axis=1) * (4 * side - 1) / 2]
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     large = cv2.warpAffine(image, to_photo, (4 * side,) * 2, flags=flags, borderMode=cv2.BORDER_REPLICATE)
@@ -34,7 +35,7 @@ class Patches(SceneCase):
     def test_a_patch_shows_the_stored_photo_at_its_keypoint(self):
         self.run_here("visual-index-scene", "turned", "-n", "2", "--size", "320x240", "--turned")
         photos, project = self.folder / "turned/images", self.folder / "of-turned"
-        for detail, photo, side, span in ("standard", 0, 32, 24), ("standard", 1, 15, 40), ("full", 1, 20, 12):
+        for detail, photo, side, span in ("standard", 0, 32, 24), ("standard", 1, 15, 40), ("full", 1, 8, 9):
             result = visual_index.match(photos, output=self.folder / detail, project=project, detail=detail)
             path = str(photos / result.names[photo])
             image = cv2.imread(path, cv2.IMREAD_GRAYSCALE | cv2.IMREAD_IGNORE_ORIENTATION)
@@ -45,7 +46,8 @@ class Patches(SceneCase):
             assert_allclose(patches[::9].mean(), expected.mean(), atol=0.5)
 
     def test_a_track_shows_one_point_also_where_nothing_was_matched(self):
-        pairs = visual_index.find_pairs(self.folder / "photos", project=self.folder / "map", k=1, priors=False)
+        photos, project = self.folder / "photos", self.folder / "map"
+        pairs = visual_index.find_pairs(photos, project=project, k=1, priors=False)
         observations, matched = pairs.tracks()
         first, second = pairs.pairs[0]
         of_pair = observations[matched][(observations[matched, 1] == sorted((first, second))).all(axis=1)]
