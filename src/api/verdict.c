@@ -2,7 +2,6 @@
 
 #include "api/result-private.h"
 #include "base/fail.h"
-#include "graph/selector.h"
 #include "graph/verdict/wording.h"
 
 G_STATIC_ASSERT ((int) OUTLOOK_AT_RISK == VISUAL_INDEX_OUTLOOK_AT_RISK
@@ -39,10 +38,9 @@ static void
 visual_index_verdict_init (VisualIndexVerdict *self)
 {
   g_autoptr (PhotoTable) none = photo_table_new ();
-  g_autoptr (Planner) planner = planner_new (NULL, 0, &(PlanOptions){ .k = 1 });
 
   self->graph = view_graph_new (none);
-  view_graph_set_pairs (self->graph, planner_select (planner), g_array_ref (self->graph->ranking));
+  view_graph_select_pairs (self->graph, planner_new (NULL, 0, &(PlanOptions){ .k = 1 }));
 }
 
 /**

@@ -229,7 +229,7 @@ estimate (gconstpointer state, const Run *run, guint threads)
 {
   const ViewGraph *graph = run->products.graph;
 
-  return (graph != NULL ? (guint64) (3 * graph->pairs->len + graph->ranking->len) * sizeof (ListedPair) : 0)
+  return (graph != NULL ? (guint64) 3 * graph->pairs->len * sizeof (ListedPair) : 0)
          + (option_string (run->settings, "report") != NULL ? run_count_photos (run) * MEMORY_PER_THUMBNAIL
                                                             : 0);
 }

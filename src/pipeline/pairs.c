@@ -1,9 +1,7 @@
 /* Pairs: retrieves each photo's candidates from the index, verifies the pairs that the planner asks about,
  * takes a second look at the photos that are left weakly joined, and selects those to list. */
 #include "base/memory.h"
-#include "graph/ranking.h"
 #include "graph/screening.h"
-#include "graph/selector.h"
 #include "inputs/typed-pairs.h"
 #include "pipeline/pairs/retrieval.h"
 #include "pipeline/pairs/verification.h"
@@ -183,7 +181,7 @@ select_pairs (Pairing *self, Run *run)
 {
   ViewGraph *graph = self->graph;
 
-  view_graph_set_pairs (graph, planner_select (self->planner), planner_rank (self->planner));
+  view_graph_select_pairs (graph, g_steal_pointer (&self->planner));
   graph->title = make_title (run);
   graph->n_extracted = run->products.n_extracted;
   graph->project_folder = g_strdup (run->folder);

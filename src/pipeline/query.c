@@ -39,7 +39,7 @@ start (gpointer state, Run *run, const Workers *workers, GError **error)
 }
 
 static gboolean
-write_ranking (Run *run, const ViewGraph *graph, GCancellable *cancellable, GError **error)
+write_ranking (Run *run, ViewGraph *graph, GCancellable *cancellable, GError **error)
 {
   const char *path = option_string (run->settings, "output");
   const char *format = pair_format_choose (option_string (run->settings, "format"), path, "ranked");

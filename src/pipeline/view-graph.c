@@ -2,6 +2,8 @@
 
 #include "base/fail.h"
 #include "graph/components.h"
+#include "graph/ranking.h"
+#include "graph/selector.h"
 #include "graph/verdict.h"
 #include "inputs/file-kind.h"
 #include "pipeline/indexed-project.h"
@@ -45,16 +47,48 @@ view_graph_new (PhotoTable *table)
   return graph;
 }
 
+/* It takes the selection. */
+static void
+set_selection (ViewGraph *graph, Selection *selection)
+{
+  g_array_unref (graph->pairs);
+  g_clear_pointer (&graph->ranking, g_array_unref);
+  graph->selection = selection;
+  graph->pairs = g_array_ref (selection->pairs);
+  graph->verdict = verdict_new ((const PhotoInfo *) graph->infos->data, graph->infos->len, selection);
+}
+
 void
-view_graph_set_pairs (ViewGraph *graph, Selection *selection, GArray *ranking)
+view_graph_select_pairs (ViewGraph *graph, Planner *planner)
+{
+  Selection *selection = planner_select (planner);
+
+  planner_forget_overlaps (planner);
+  graph->planner = planner;
+  set_selection (graph, selection);
+}
+
+void
+view_graph_set_ranking (ViewGraph *graph, GArray *ranking)
 {
   g_array_unref (graph->pairs);
   g_array_unref (graph->ranking);
-  graph->selection = selection;
   graph->ranking = ranking;
-  graph->pairs = g_array_ref (selection != NULL ? selection->pairs : ranking);
-  if (selection != NULL)
-    graph->verdict = verdict_new ((const PhotoInfo *) graph->infos->data, graph->infos->len, selection);
+  graph->pairs = g_array_ref (ranking);
+}
+
+/* Of ListedPair: each photo's best by appearance. */
+static const GArray *
+get_ranking (ViewGraph *graph)
+{
+  if (g_once_init_enter (&graph->ranking))
+    {
+      GArray *ranking = planner_rank (graph->planner);
+
+      g_clear_pointer (&graph->planner, planner_free);
+      g_once_init_leave (&graph->ranking, ranking);
+    }
+  return graph->ranking;
 }
 
 ViewGraph *
@@ -72,7 +106,8 @@ view_graph_clear (gpointer data)
   g_clear_pointer (&graph->selection, selection_free);
   g_clear_pointer (&graph->view_ids, g_array_unref);
   photo_table_unref (graph->table);
-  g_array_unref (graph->ranking);
+  g_clear_pointer (&graph->planner, planner_free);
+  g_clear_pointer (&graph->ranking, g_array_unref);
   g_array_unref (graph->pairs);
   g_array_unref (graph->infos);
   g_ptr_array_unref (graph->photos);
@@ -89,10 +124,10 @@ view_graph_unref (ViewGraph *graph)
 }
 
 PairList
-view_graph_list (const ViewGraph *graph, const char *format)
+view_graph_list (ViewGraph *graph, const char *format)
 {
   gboolean is_ranked = graph->selection == NULL || g_strcmp0 (format, "ranked") == 0;
-  const GArray *pairs = is_ranked ? graph->ranking : graph->pairs;
+  const GArray *pairs = is_ranked ? get_ranking (graph) : graph->pairs;
 
   return (PairList){
     .photos = (const PhotoInfo *) graph->infos->data,
@@ -173,8 +208,8 @@ view_graph_narrow (ViewGraph *graph, guint group, GError **error)
   table->fingerprint = graph->table->fingerprint;
 
   ViewGraph *part = view_graph_new (table);
-  view_graph_set_pairs (part, keep_selection (graph, positions, part->infos),
-                        keep_pairs (graph->ranking, positions));
+  set_selection (part, keep_selection (graph, positions, part->infos));
+  part->ranking = keep_pairs (get_ranking (graph), positions);
   part->title = g_strdup_printf ("%s, group %u", graph->title, group);
   part->project_folder = g_strdup (graph->project_folder);
   part->index_key = graph->index_key;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "geometry/verify.h"
+#include "graph/planner.h"
 #include "outputs/pair-list.h"
 #include "store/photos.h"
 
@@ -17,7 +18,6 @@ typedef struct
   Selection *selection; /* NULL for a query */
   Verdict *verdict;     /* likewise */
   GArray *pairs;        /* of ListedPair: the selection's, or a query's ranking */
-  GArray *ranking;      /* of ListedPair: each photo's best by appearance */
 
   char *title;       /* of its report */
   guint n_extracted; /* by the run that made it */
@@ -27,12 +27,18 @@ typedef struct
   /* For finding matches. */
   char *project_folder;
   Digest index_key;
+
+  /* Private. Few callers want a ranking, so the planner waits here until the first does. */
+  Planner *planner;
+  GArray *ranking;
 } ViewGraph;
 
 /* With no pairs yet. */
 ViewGraph *view_graph_new (PhotoTable *table);
-/* It takes both, and reaches the verdict. `selection` is NULL for a query. */
-void view_graph_set_pairs (ViewGraph *graph, Selection *selection, GArray *ranking);
+/* Selects the pairs and reaches the verdict. It takes the planner, which has had its last round. */
+void view_graph_select_pairs (ViewGraph *graph, Planner *planner);
+/* For a query. It takes the ListedPair. */
+void view_graph_set_ranking (ViewGraph *graph, GArray *ranking);
 ViewGraph *view_graph_ref (ViewGraph *graph);
 void view_graph_unref (ViewGraph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ViewGraph, view_graph_unref)
@@ -41,7 +47,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (ViewGraph, view_graph_unref)
 ViewGraph *view_graph_narrow (ViewGraph *graph, guint group, GError **error);
 
 /* The photos, and the pairs that `format` is for. With NULL those are the selected ones. */
-PairList view_graph_list (const ViewGraph *graph, const char *format);
+PairList view_graph_list (ViewGraph *graph, const char *format);
 
 /* The agreeing Matches of two photos. The caller frees the feature sets, which start as NULL, also on
  * failure.

@@ -231,7 +231,7 @@ query_session_finish (QuerySession *session)
   graph->project_folder = g_canonicalize_filename (session->index->store->folder, NULL);
   graph->index_key = project->index->key;
   stage_output_add_needed (graph->needed, session->options, session->index->store->folder);
-  view_graph_set_pairs (graph, NULL, g_array_ref (session->ranking));
+  view_graph_set_ranking (graph, g_array_ref (session->ranking));
   graph->warnings = warn_of_strangers (session, graph);
   return graph;
 }
