@@ -71,6 +71,7 @@ struct Planner
   guint stage;
   guint rounds_in_stage;
   GArray *round;
+  guint32 *ranks; /* for each node, as locality.h gives them; NULL until a round is ordered */
 
   guint8 *is_look_alike; /* for each of the overlaps, once they are screened */
 };

@@ -96,6 +96,7 @@ planner_free (Planner *planner)
   g_free (planner->incoming);
   g_free (planner->incoming_ends);
   g_array_unref (planner->round);
+  g_free (planner->ranks);
   g_free (planner->is_look_alike);
   g_free (planner);
 }

@@ -4,7 +4,7 @@
 #include "base/compare.h"
 #include "base/fail.h"
 #include "base/memory.h"
-#include "graph/adjacency.h"
+#include "graph/locality.h"
 #include "pipeline/match/records.h"
 #include "pipeline/second-look/stored-views.h"
 
@@ -64,33 +64,6 @@ pair_worker_free (PairWorker *worker)
   g_free (worker);
 }
 
-/* For each photo its rank in a breadth-first walk over the pairs, which puts a photo near those that it
- * overlaps, whatever their names. */
-static guint32 *
-rank_photos (const ViewGraph *graph)
-{
-  guint n_photos = graph->photos->len, n_ranked = 0;
-  g_auto (Adjacency) adjacency = adjacency_of (graph->pairs, n_photos, ALL_REASONS);
-  g_autofree guint32 *queue = g_new (guint32, n_photos + 1);
-  guint32 *ranks = g_new0 (guint32, n_photos + 1);
-
-  for (guint root = 0, next = 0; root < n_photos; root++)
-    {
-      if (ranks[root] != 0)
-        continue;
-      queue[n_ranked++] = root;
-      ranks[root] = n_ranked;
-      for (; next < n_ranked; next++)
-        FOR_EACH_LINK (link, &adjacency, queue[next])
-          if (ranks[link->other] == 0)
-            {
-              queue[n_ranked++] = link->other;
-              ranks[link->other] = n_ranked;
-            }
-    }
-  return ranks;
-}
-
 typedef struct
 {
   guint64 order; /* the same for pairs between the same sets */
@@ -103,7 +76,7 @@ list_pairs (gpointer owner)
   const Matching *matching = owner;
   const MatchedGraph *matched = matching->matched;
   const GArray *pairs = matched->graph->pairs;
-  g_autofree guint32 *ranks = rank_photos (matched->graph);
+  g_autofree guint32 *ranks = locality_rank_photos (pairs, matched->graph->photos->len);
   g_autoptr (GArray) queue = g_array_sized_new (FALSE, FALSE, sizeof (Queued), pairs->len);
   GArray *items = g_array_new (FALSE, FALSE, sizeof (guint));
 
@@ -111,7 +84,7 @@ list_pairs (gpointer owner)
     {
       const ListedPair *pair = &g_array_index (pairs, ListedPair, i);
       guint64 a = ranks[matched->photos[pair->first].first], b = ranks[matched->photos[pair->second].first];
-      Queued queued = { MIN (a, b) << 32 | MAX (a, b), i };
+      Queued queued = { MAX (a, b) << 32 | MIN (a, b), i };
 
       g_array_append_val (queue, queued);
     }

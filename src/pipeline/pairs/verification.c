@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/fail.h"
+#include "graph/round-order.h"
 #include "graph/rounds.h"
 #include "store/verification-cache.h"
 
@@ -19,10 +20,11 @@ struct Verification
   Verifier *verifier;
 
   VerifiedPair *round; /* NULL after the last one */
-  GArray *missing;     /* the positions in it without a stored outcome; NULL until they are known */
+  guint32 *order;      /* its positions, by their turns; NULL if all its outcomes are stored */
+  GArray *missing;     /* the turns without a stored outcome; NULL until they are known */
   guint next_missing;
   gsize round_size;
-  guint8 *is_ready; /* for each check of the round, whether it was made elsewhere */
+  guint8 *is_ready; /* for each turn, whether its pair was verified elsewhere */
   GArray *slices;   /* of guint: where each unit starts in `missing`, and where the last ends; may be NULL */
 
   GByteArray *unsaved;
@@ -53,9 +55,32 @@ verification_free (Verification *verification)
   g_clear_pointer (&verification->verifier, verifier_free);
   g_clear_pointer (&verification->missing, g_array_unref);
   g_clear_pointer (&verification->slices, g_array_unref);
+  g_free (verification->order);
   g_free (verification->is_ready);
   g_byte_array_unref (verification->unsaved);
   g_free (verification);
+}
+
+static VerifiedPair *
+pair_at (const Verification *verification, guint turn)
+{
+  return &verification->round[verification->order[turn]];
+}
+
+/* Replaces the positions in `missing` with their turns. */
+static void
+order_round (Verification *verification)
+{
+  guint *missing = (guint *) verification->missing->data;
+  g_autofree guint8 *is_missing = g_malloc0 (verification->round_size);
+
+  verification->order =
+      planner_order_round (verification->planner, verification->round, verification->round_size);
+  for (guint i = 0; i < verification->missing->len; i++)
+    is_missing[missing[i]] = TRUE;
+  for (guint turn = 0; turn < verification->round_size; turn++)
+    if (is_missing[verification->order[turn]])
+      *missing++ = turn;
 }
 
 /* After a failure it goes on with the same round. */
@@ -72,11 +97,14 @@ start_round (Verification *verification, GCancellable *cancellable, GError **err
     verification->round = planner_next_round (verification->planner, &verification->round_size);
   g_clear_pointer (&verification->missing, g_array_unref);
   g_clear_pointer (&verification->slices, g_array_unref);
+  g_clear_pointer (&verification->order, g_free);
   g_free (verification->is_ready);
   verification->is_ready = g_malloc0 (verification->round_size + 1);
   verification->next_missing = 0;
   verification->missing =
       verification_cache_fill (verification->stored, verification->round, verification->round_size, error);
+  if (verification->missing != NULL && verification->missing->len > 0)
+    order_round (verification);
   return verification->missing != NULL;
 }
 
@@ -90,7 +118,7 @@ static gboolean
 compute_some (Verification *verification, const Workers *workers, GError **error)
 {
   guint count = MIN (count_left_in_round (verification), PAIRS_PER_STEP - verification->n_unsaved);
-  const guint *positions = &g_array_index (verification->missing, guint, verification->next_missing);
+  const guint *turns = &g_array_index (verification->missing, guint, verification->next_missing);
   g_autofree VerifiedPair *pairs = g_new (VerifiedPair, count);
   SetView view = stored_sets_view_all (verification->project.sets);
 
@@ -100,17 +128,17 @@ compute_some (Verification *verification, const Workers *workers, GError **error
 
   guint n_pairs = 0;
   for (guint i = 0; i < count; i++)
-    if (!verification->is_ready[positions[i]])
-      pairs[n_pairs++] = verification->round[positions[i]];
+    if (!verification->is_ready[turns[i]])
+      pairs[n_pairs++] = *pair_at (verification, turns[i]);
   if (verification->verifier == NULL
       || !verifier_run (verification->verifier, &view.source, pairs, n_pairs, workers, error))
     return FALSE;
 
   for (guint i = 0, next = 0; i < count; i++)
     {
-      if (!verification->is_ready[positions[i]])
-        verification->round[positions[i]] = pairs[next++];
-      verification_cache_encode (verification->unsaved, &verification->round[positions[i]], 1);
+      if (!verification->is_ready[turns[i]])
+        *pair_at (verification, turns[i]) = pairs[next++];
+      verification_cache_encode (verification->unsaved, pair_at (verification, turns[i]), 1);
     }
   verification->next_missing += count;
   verification->n_unsaved += count;
@@ -168,7 +196,7 @@ make_basis (const IndexedProject *project)
   return index_make_basis (project->index, project->sets, version);
 }
 
-/* The positions in the round of a unit's pairs. */
+/* The turns of a unit's pairs. */
 static const guint *
 find_slice (const Verification *verification, guint unit, guint *count)
 {
@@ -183,18 +211,17 @@ static void
 describe_unit (gpointer data, guint unit, GByteArray *body, GByteArray *subject)
 {
   const Verification *verification = data;
-  const VerifiedPair *round = verification->round;
   guint count;
   const guint *missing = find_slice (verification, unit, &count);
   guint first = missing[0] / PAIRS_PER_UNIT * PAIRS_PER_UNIT;
 
   for (guint i = first; i < MIN (first + PAIRS_PER_UNIT, verification->round_size); i++)
-    put_u64 (subject, (guint64) round[i].a << 32 | round[i].b);
+    put_u64 (subject, (guint64) pair_at (verification, i)->a << 32 | pair_at (verification, i)->b);
   for (guint i = 0; i < count; i++)
-    verification_cache_encode (body, &round[missing[i]], 1);
+    verification_cache_encode (body, pair_at (verification, missing[i]), 1);
 }
 
-/* Both are sorted. The result has more if some were stored since it was listed. */
+/* Both are in the same order. The result has more if some were stored since it was listed. */
 static gboolean
 accept_outcomes (gpointer data, guint unit, GBytes *result, GError **error)
 {
@@ -204,18 +231,19 @@ accept_outcomes (gpointer data, guint unit, GBytes *result, GError **error)
   const guint *missing = find_slice (verification, unit, &count);
 
   for (guint i = 0; i < count; i++)
-    for (VerifiedPair *pair = &verification->round[missing[i]]; next < made->len; next++)
-      {
-        const VerifiedPair *other = &g_array_index (made, VerifiedPair, next);
+    {
+      VerifiedPair *pair = pair_at (verification, missing[i]);
+      const VerifiedPair *all = (const VerifiedPair *) made->data;
+      guint found = next;
 
-        if (other->a == pair->a && other->b == pair->b)
-          {
-            *pair = *other;
-            verification->is_ready[missing[i]] = TRUE;
-          }
-        if (other->a > pair->a || (other->a == pair->a && other->b >= pair->b))
-          break;
-      }
+      while (found < made->len && (all[found].a != pair->a || all[found].b != pair->b))
+        found++;
+      if (found == made->len)
+        continue;
+      *pair = all[found];
+      verification->is_ready[missing[i]] = TRUE;
+      next = found + 1;
+    }
   return TRUE;
 }
 
