@@ -9,6 +9,7 @@ graph_dep = declare_dependency(
     'photo-choice.c',
     'selection.c',
     'hull.c',
+    'kd-tree.c',
     'layout.c',
     'locality.c',
     'look-alikes.c',

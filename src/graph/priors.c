@@ -1,7 +1,8 @@
 #include "graph/priors.h"
 
 #include "base/compare.h"
-#include "base/top-k.h"
+#include "base/quantile.h"
+#include "graph/kd-tree.h"
 #include "kernels/portable-math.h"
 
 #include <stdlib.h>
@@ -9,8 +10,6 @@
 
 #define FOLLOWERS 2
 #define GPS_NEIGHBOURS 8
-/* How far along one axis the search for GPS neighbours goes, in photos. It bounds the time on any layout. */
-#define GPS_WINDOW 1024
 /* A photo is tried with this many of the other cameras of a rig. */
 #define RIG_PARTNERS 7
 /* Cameras of one rig fire within this many seconds. */
@@ -23,8 +22,7 @@ typedef struct
   guint32 folder; /* numbered in natural order */
   char *folder_name;
   const char *base_name;
-  double key;
-  double across;
+  double time; /* infinite if unknown */
 } Entry;
 
 static int
@@ -46,11 +44,11 @@ compare_folder_names (const void *a, const void *b)
 }
 
 static int
-compare_keys (const void *a, const void *b)
+compare_times (const void *a, const void *b)
 {
   const Entry *x = a, *y = b;
 
-  return x->key != y->key ? COMPARE (x->key, y->key) : compare_base_names (a, b);
+  return x->time != y->time ? COMPARE (x->time, y->time) : compare_base_names (a, b);
 }
 
 static int
@@ -58,7 +56,7 @@ compare_capture (const void *a, const void *b)
 {
   const Entry *x = a, *y = b;
 
-  return x->folder != y->folder ? COMPARE (x->folder, y->folder) : compare_keys (a, b);
+  return x->folder != y->folder ? COMPARE (x->folder, y->folder) : compare_times (a, b);
 }
 
 static void
@@ -79,7 +77,7 @@ sort_by_capture (Entry *entries, guint count)
   for (guint i = 0; i < count; i++)
     {
       entries[i].folder = last += i > 0 && compare_folder_names (&entries[i - 1], &entries[i]) != 0;
-      entries[i].key = isnan (entries[i].info->time) ? INFINITY : entries[i].info->time;
+      entries[i].time = isnan (entries[i].info->time) ? INFINITY : entries[i].info->time;
     }
   qsort (entries, count, sizeof *entries, compare_capture);
   return last + 1;
@@ -94,7 +92,7 @@ share_name (const Entry *a, const Entry *b)
 static gboolean
 share_time (const Entry *a, const Entry *b)
 {
-  return b->key - a->key <= RIG_SECONDS;
+  return b->time - a->time <= RIG_SECONDS;
 }
 
 static void
@@ -108,65 +106,38 @@ propose_rig (Entry *entries, guint count, GCompareFunc order,
         propose (pairs, &entries[i], &entries[j]);
 }
 
-/* The median, and the width of the middle half. A few wild positions change neither. */
+/* A few wild positions do not change it. */
 static double
-summarize (const Entry *entries, guint count, gsize field, double *spread)
+find_median (const Entry *entries, guint count, gsize field)
 {
   g_autofree double *values = g_new (double, count);
 
   for (guint i = 0; i < count; i++)
     values[i] = G_STRUCT_MEMBER (double, entries[i].info, field);
-  qsort (values, count, sizeof *values, compare_doubles);
-  *spread = values[count - 1 - count / 4] - values[count / 4];
-  return values[count / 2];
+  return quantile (values, count, 0.5);
 }
 
-/* Lays the positions on a plane, sorted along the direction in which they spread most. */
 static void
-sort_by_position (Entry *entries, guint count)
+propose_nearby (const Entry *entries, guint count, GArray *pairs)
 {
-  double north_spread, east_spread;
-  double latitude = summarize (entries, count, G_STRUCT_OFFSET (PhotoInfo, latitude), &north_spread);
-  double longitude = summarize (entries, count, G_STRUCT_OFFSET (PhotoInfo, longitude), &east_spread);
+  double latitude = find_median (entries, count, G_STRUCT_OFFSET (PhotoInfo, latitude));
+  double longitude = find_median (entries, count, G_STRUCT_OFFSET (PhotoInfo, longitude));
   double narrowing = portable_cos ((float) (latitude / 360));
-  gboolean eastwards = east_spread * narrowing > north_spread;
+  g_autofree KdPoint *points = g_new (KdPoint, count);
 
-  for (Entry *entry = entries; entry < entries + count; entry++)
-    {
-      double north = entry->info->latitude,
-             east = remainder (entry->info->longitude - longitude, 360) * narrowing;
-
-      entry->key = eastwards ? east : north;
-      entry->across = eastwards ? north : east;
-    }
-  qsort (entries, count, sizeof *entries, compare_keys);
-}
-
-static void
-propose_nearby (Entry *entries, guint count, GArray *pairs)
-{
-  sort_by_position (entries, count);
-  for (gint64 i = 0; i < count; i++)
+  for (guint i = 0; i < count; i++)
+    points[i] = (KdPoint){
+      { entries[i].info->latitude, remainder (entries[i].info->longitude - longitude, 360) * narrowing }, i
+    };
+  kd_tree_build (points, count);
+  for (const KdPoint *point = points; point < points + count; point++)
     {
       Scored nearest[GPS_NEIGHBOURS];
       TopK top = { nearest, GPS_NEIGHBOURS };
-      gboolean open[2] = { TRUE, TRUE };
 
-      for (gint64 distance = 1; distance <= GPS_WINDOW && (open[0] || open[1]); distance++)
-        for (int side = 0; side < 2; side++)
-          {
-            gint64 j = side == 0 ? i - distance : i + distance;
-
-            open[side] = open[side] && j >= 0 && j < count;
-            if (!open[side])
-              continue;
-
-            double along = entries[j].key - entries[i].key, across = entries[j].across - entries[i].across;
-            open[side] = top.count < GPS_NEIGHBOURS || along * along < -nearest[0].score;
-            top_k_offer (&top, (float) -(along * along + across * across), (guint32) j);
-          }
+      kd_tree_find_nearest (points, count, point, &top);
       for (guint n = 0; n < top.count; n++)
-        propose (pairs, &entries[i], &entries[nearest[n].id]);
+        propose (pairs, &entries[point->id], &entries[nearest[n].id]);
     }
 }
 
@@ -198,7 +169,7 @@ priors_propose (const PhotoInfo *photos, guint count, GArray *pairs)
   if (n_folders > 1)
     {
       propose_rig (entries, count, compare_base_names, share_name, pairs);
-      propose_rig (entries, count, compare_keys, share_time, pairs);
+      propose_rig (entries, count, compare_times, share_time, pairs);
     }
 
   for (guint i = 0; i < count; i++)
