@@ -311,6 +311,23 @@ TEST (a_join_is_weak_until_several_photos_carry_it)
   g_assert_cmpint (made_survey_judge (survey)->outlook, ==, OUTLOOK_WHOLE);
 }
 
+/* Even frames have pairs only with odd ones, so no two that have one have a third in common. */
+TEST (a_crowd_of_one_view_has_no_weak_link)
+{
+  g_autoptr (MadeSurvey) survey = made_survey_new ((Position){ 47, 8 });
+
+  for (guint32 b = 0; b < 20; b++)
+    {
+      made_survey_shoot (survey, (Shot){ 0 });
+      for (guint32 a = !(b % 2); a < b; a += 2)
+        made_survey_add_pair (survey, a, b, 1000, REASON_VERIFIED);
+    }
+  g_assert_cmpuint (made_survey_judge (survey)->findings[TOPIC_WEAK_LINK]->len, ==, 19);
+  for (guint i = 0; i < survey->pairs->len; i++)
+    memset (g_array_index (survey->pairs, ListedPair, i).seen, 0xff, 2 * sizeof (CellMask));
+  g_assert_cmpuint (made_survey_judge (survey)->findings[TOPIC_WEAK_LINK]->len, ==, 0);
+}
+
 TEST (what_is_unverified_or_partial_is_never_whole)
 {
   g_autoptr (MadeSurvey) survey = made_survey_new (HOME);

@@ -9,6 +9,11 @@
 #define SLIGHT_SHARE 0.15
 #define AMPLE_EVIDENCE 100
 
+/* Two photos that see this many of each other's cells are of one view. With this many pairs each, they lie in
+ * a crowd of such photos. Lower values miss more links that really have no third view. */
+#define ONE_VIEW_CELLS (GRID_CELLS * 7 / 8)
+#define CROWD_PAIRS 8
+
 /* Pairs with more evidence than these bits hold count as equally strong. */
 #define STRENGTH_BITS 11
 
@@ -59,6 +64,16 @@ sides_join (Sides *sides, guint32 photos[2])
       photos[1] = first;
     }
   return MIN (first_size, second_size);
+}
+
+/* Each of thousands of frames of one view lists any k of the others, so two need list no third in common. */
+static gboolean
+is_in_crowd (const Adjacency *overlaps, const ListedPair *pair)
+{
+  return cell_mask_count (pair->seen[0]) >= ONE_VIEW_CELLS
+         && cell_mask_count (pair->seen[1]) >= ONE_VIEW_CELLS
+         && adjacency_degree (overlaps, pair->first) >= CROWD_PAIRS
+         && adjacency_degree (overlaps, pair->second) >= CROWD_PAIRS;
 }
 
 /* A model needs three views of a point to carry its scale across. Between scan sets, a second pair of either
@@ -133,7 +148,8 @@ find_weak_links (Verdict *verdict, const Adjacency *overlaps)
       else if (pair->evidence < AMPLE_EVIDENCE
                && (pair->reason == REASON_BRIDGE || pair->evidence < SLIGHT_SHARE * usual))
         verdict_add_weak_link (verdict, taken[i].photos, taken[i].holds, taken[i].pair, WEAK_SLIGHT);
-      else if (!has_third_view (verdict, overlaps, pair->first, pair->second))
+      else if (!is_in_crowd (overlaps, pair)
+               && !has_third_view (verdict, overlaps, pair->first, pair->second))
         verdict_add_weak_link (verdict, taken[i].photos, taken[i].holds, taken[i].pair, WEAK_NO_THIRD_VIEW);
     }
 }
