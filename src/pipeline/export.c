@@ -17,7 +17,7 @@ typedef struct
   gboolean wants_list;
   ReportExport *report;
   MatchExport *matches;
-  GArray *exported; /* of ListedPair: those that the history is to get; may be NULL */
+  GArray *exported; /* the keys that the history is to get; may be NULL */
 } Export;
 
 static const Option options[] = {
@@ -151,9 +151,11 @@ write_list (Export *self, Run *run, GCancellable *cancellable, GError **error)
     return pair_list_save (&list, path, format, needed, NULL, cancellable, error);
 
   g_autoptr (Store) store = open_store (self, run, error);
-  g_autoptr (GArray) fresh = store != NULL ? history_find_new (store, self->graph, error) : NULL;
   gboolean only_new = option_number (run->settings, "only-new") != 0, is_kept = FALSE;
-  if (fresh == NULL)
+  g_autoptr (GArray) fresh = g_array_new (FALSE, FALSE, sizeof (ListedPair));
+  g_autoptr (GArray) keys =
+      store != NULL ? history_find_new (store, self->graph, only_new ? fresh : NULL, error) : NULL;
+  if (keys == NULL)
     return FALSE;
   if (only_new)
     {
@@ -169,7 +171,7 @@ write_list (Export *self, Run *run, GCancellable *cancellable, GError **error)
     run_note (run, "New since the last export: %u of %u pairs%s", fresh->len, self->graph->pairs->len,
               leaves_list ? ", so the last list stays" : "");
   if (is_kept && option_number (run->settings, "remember"))
-    self->exported = g_steal_pointer (&fresh);
+    self->exported = g_steal_pointer (&keys);
   return TRUE;
 }
 
@@ -210,7 +212,7 @@ commit (gpointer state, Run *run, GError **error)
     return TRUE;
 
   g_autoptr (Store) store = open_store (self, run, error);
-  return store != NULL && history_add (store, self->graph, self->exported, error);
+  return store != NULL && history_add (store, self->exported, error);
 }
 
 static void

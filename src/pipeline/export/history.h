@@ -3,6 +3,8 @@
 
 #include "pipeline/view-graph.h"
 
-/* Of ListedPair: those of the view graph that no export has listed. */
-GArray *history_find_new (Store *store, ViewGraph *graph, GError **error);
-gboolean history_add (Store *store, ViewGraph *graph, const GArray *pairs, GError **error);
+/* The keys of the view graph's pairs that no export has listed, for history_add(). The pairs themselves are
+ * appended to `fresh`, unless that is NULL. */
+GArray *history_find_new (Store *store, ViewGraph *graph, GArray *fresh, GError **error);
+/* It sorts the keys. */
+gboolean history_add (Store *store, GArray *keys, GError **error);
