@@ -152,7 +152,19 @@ overlap_seen (const Overlap *overlap, guint side)
   FrameMap map = overlap_map (overlap, side);
   CellMask seen = overlap->matched[side];
 
-  for (guint cell = 0; cell < GRID_CELLS; cell++)
-    seen |= (CellMask) is_in_frame (frame_map_apply (&map, cell_centre (cell))) << cell;
+  /* With these tables the compiler takes several cells at once. */
+  for (guint row = 0; row < GRID_SIDE; row++)
+    {
+      static const float centres[GRID_SIDE] = { 0.0625f, 0.1875f, 0.3125f, 0.4375f,
+                                                0.5625f, 0.6875f, 0.8125f, 0.9375f };
+      static const guint32 bits[GRID_SIDE] = { 1, 2, 4, 8, 16, 32, 64, 128 };
+      guint32 cells = 0;
+
+      for (guint column = 0; column < GRID_SIDE; column++)
+        cells |=
+            -(guint32) is_in_frame (frame_map_apply (&map, (FramePoint){ centres[column], centres[row] }))
+            & bits[column];
+      seen |= (CellMask) cells << row * GRID_SIDE;
+    }
   return seen;
 }

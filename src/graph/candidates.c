@@ -1,6 +1,7 @@
 /* What the planner reads from the index's candidates. */
 #include "graph/candidates.h"
 
+#include "base/compare.h"
 #include "base/sort.h"
 
 #include <math.h>
@@ -17,6 +18,8 @@
 /* The weight of the index's score beside a pair's estimated inliers. It decides among pairs with next to
  * none. */
 #define VOTE_WEIGHT 0.25
+/* Neighbours come nearly in order, so up to this many are sorted faster by insertion. */
+#define MOST_INSERTED 256
 
 static gboolean
 candidate_is_better (const Candidate *a, const Candidate *b)
@@ -180,12 +183,36 @@ planner_find_loop_closures (const Planner *planner, guint32 node, guint32 closur
   return count;
 }
 
+static int
+compare_scores (gconstpointer a, gconstpointer b)
+{
+  return COMPARE (((const Neighbour *) b)->score, ((const Neighbour *) a)->score);
+}
+
+void
+neighbours_sort (GArray *neighbours)
+{
+  Neighbour *all = (Neighbour *) neighbours->data;
+
+  if (neighbours->len > MOST_INSERTED)
+    g_array_sort (neighbours, compare_scores);
+  for (guint i = 1; i < neighbours->len; i++)
+    {
+      Neighbour neighbour = all[i];
+      guint at = i;
+
+      for (; at > 0 && neighbour.score > all[at - 1].score; at--)
+        all[at] = all[at - 1];
+      all[at] = neighbour;
+    }
+}
+
 void
 planner_list_neighbours (const Planner *planner, guint32 index, GArray *neighbours)
 {
   const Node *node = &planner->nodes[index];
   gboolean verify = planner->options.verify;
-  guint count = node->links->len;
+  guint count = node->n_links;
 
   g_array_set_size (neighbours, count + node->n_candidates);
 
@@ -212,18 +239,9 @@ planner_list_neighbours (const Planner *planner, guint32 index, GArray *neighbou
     }
   planner_unmark_links (planner, node);
 
-  /* An insertion sort, which keeps the index's order among equals. Links were made nearly in order. */
   guint kept = 0;
   for (guint i = 0; i < count; i++)
-    {
-      Neighbour neighbour = all[i];
-      guint at = kept;
-
-      if (neighbour.node == index || planner->nodes[neighbour.node].original != neighbour.node)
-        continue;
-      for (kept++; at > 0 && neighbour.score > all[at - 1].score; at--)
-        all[at] = all[at - 1];
-      all[at] = neighbour;
-    }
-  g_array_set_size (neighbours, kept);
+    if (all[i].node != index && planner->nodes[all[i].node].original == all[i].node)
+      all[kept++] = all[i];
+  neighbours_sort (g_array_set_size (neighbours, kept));
 }

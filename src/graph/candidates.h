@@ -19,5 +19,7 @@ typedef struct
   guint8 is_look_alike;
 } Neighbour;
 
+/* Best first. Equals keep their order. */
+void neighbours_sort (GArray *neighbours);
 /* Replaces the contents of `neighbours` with a node's candidates and links that are originals, best first. */
 void planner_list_neighbours (const Planner *planner, guint32 node, GArray *neighbours);

@@ -41,8 +41,8 @@ typedef struct
   guint n_tried;
   gboolean was_queried;
   gboolean exhausted;
-  GArray *links;
-  GArray *wanted; /* the nodes, no lower than itself, to verify it with in this round */
+  guint n_links;
+  Link *links;
 } Node;
 
 struct Planner
@@ -70,6 +70,7 @@ struct Planner
 
   guint stage;
   guint rounds_in_stage;
+  GArray *wanted; /* of PhotoPair: while a round is proposed, its nodes with the lower first */
   GArray *round;
   guint32 *ranks; /* for each node, as locality.h gives them; NULL until a round is ordered */
 
@@ -85,7 +86,7 @@ pair_key (guint32 a, guint32 b)
 static inline Link *
 node_link (const Node *node, guint position)
 {
-  return &g_array_index (node->links, Link, position);
+  return &node->links[position];
 }
 
 /* Its id is a node. It has votes only without verification. */

@@ -29,8 +29,6 @@ make_nodes (Planner *planner)
             .photos = &planner->photos_by_node[i],
             .scan_sets = &planner->scan_sets_by_node[i],
             .original = planner->n_nodes,
-            .links = g_array_new (FALSE, FALSE, sizeof (Link)),
-            .wanted = g_array_new (FALSE, FALSE, sizeof (guint32)),
           };
           planner->n_nodes++;
         }
@@ -79,8 +77,7 @@ planner_free (Planner *planner)
     {
       g_free (planner->nodes[i].candidates);
       g_free (planner->nodes[i].unverified);
-      g_array_unref (planner->nodes[i].links);
-      g_array_unref (planner->nodes[i].wanted);
+      g_free (planner->nodes[i].links);
     }
   g_free (planner->sets);
   g_free (planner->nodes);
@@ -219,13 +216,13 @@ planner_make_link (Planner *planner, guint32 to, const VerifiedPair *pair, gbool
 void
 planner_mark_links (const Planner *planner, const Node *node)
 {
-  for (guint i = 0; i < node->links->len; i++)
+  for (guint i = 0; i < node->n_links; i++)
     planner->link_of_node[node_link (node, i)->node] = i + 1;
 }
 
 void
 planner_unmark_links (const Planner *planner, const Node *node)
 {
-  for (guint i = 0; i < node->links->len; i++)
+  for (guint i = 0; i < node->n_links; i++)
     planner->link_of_node[node_link (node, i)->node] = 0;
 }

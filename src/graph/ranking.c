@@ -1,6 +1,5 @@
 #include "graph/ranking.h"
 
-#include "base/compare.h"
 #include "graph/duplicates.h"
 
 /* The most that the graph lifts a score to. More would pass over pairs that show something themselves. */
@@ -14,9 +13,10 @@ typedef struct
 {
   const Planner *planner;
   Duplicates duplicates;
-  GArray *neighbours; /* of one node, best first */
-  double *closeness;  /* for each node; zeros between two uses */
-  GArray *reached;    /* of guint32: the nodes whose closeness is not 0 */
+  GArray *neighbours;    /* of one node, best first */
+  double *closeness;     /* for each node; zeros between two uses */
+  GArray *reached;       /* of guint32: the nodes whose closeness is not 0 */
+  GHashTable *of_groups; /* the neighbours of each duplicate group with several photos */
 } Ranker;
 
 static double
@@ -35,15 +35,15 @@ measure_closeness (Ranker *ranker, guint32 n)
   const Node *node = &planner->nodes[n];
   double total = DOUBT;
 
-  for (guint i = 0; i < node->links->len; i++)
+  for (guint i = 0; i < node->n_links; i++)
     total += weigh_link (planner, n, node_link (node, i));
-  for (guint i = 0; i < node->links->len; i++)
+  for (guint i = 0; i < node->n_links; i++)
     {
       const Link *near = node_link (node, i);
       const Node *between = &planner->nodes[near->node];
       double share = weigh_link (planner, n, near) / total;
 
-      for (guint j = 0; share > 0 && j < between->links->len; j++)
+      for (guint j = 0; share > 0 && j < between->n_links; j++)
         {
           const Link *far = node_link (between, j);
           double weight = far->node != n ? weigh_link (planner, near->node, far) : 0;
@@ -62,12 +62,6 @@ lift (Ranker *ranker, Neighbour *neighbour)
 
   neighbour->score += MAX (0, LIFTED_SCORE - neighbour->score) * *closeness / (*closeness + HALF_CLOSENESS);
   *closeness = 0;
-}
-
-static int
-compare_scores (gconstpointer a, gconstpointer b)
-{
-  return COMPARE (((const Neighbour *) b)->score, ((const Neighbour *) a)->score);
 }
 
 /* The graph also brings up nodes for which the index did not vote. */
@@ -90,8 +84,7 @@ lift_by_graph (Ranker *ranker, guint32 node)
         g_array_append_val (neighbours, other);
     }
   g_array_set_size (ranker->reached, 0);
-  /* This sort is stable. */
-  g_array_sort (neighbours, compare_scores);
+  neighbours_sort (neighbours);
 }
 
 static GArray *
@@ -109,6 +102,20 @@ list_by_appearance (Ranker *ranker, guint32 node)
   return neighbours;
 }
 
+/* All the photos of a duplicate group have the same, and its original has a link to each. */
+static GArray *
+list_once (Ranker *ranker, guint32 original)
+{
+  GArray *listed = g_hash_table_lookup (ranker->of_groups, GUINT_TO_POINTER (original));
+
+  if (listed != NULL)
+    return listed;
+  listed = list_by_appearance (ranker, original);
+  if (ranker->duplicates.starts[original + 1] - ranker->duplicates.starts[original] > 1)
+    g_hash_table_insert (ranker->of_groups, GUINT_TO_POINTER (original), g_array_copy (listed));
+  return listed;
+}
+
 static void
 rank_photo (Ranker *ranker, guint32 photo, GArray *ranking)
 {
@@ -116,7 +123,7 @@ rank_photo (Ranker *ranker, guint32 photo, GArray *ranking)
   const Duplicates *duplicates = &ranker->duplicates;
   guint32 original = original_of_photo (planner, photo);
   gsize end = (gsize) ranking->len + planner->options.k;
-  GArray *neighbours = list_by_appearance (ranker, original);
+  GArray *neighbours = list_once (ranker, original);
   Partners copies = duplicates_find_partners (duplicates, planner, original, photo);
 
   for (guint i = 0; i < copies.count && ranking->len < end; i++)
@@ -151,7 +158,8 @@ planner_rank (const Planner *planner)
   g_autoptr (GArray) neighbours = g_array_new (FALSE, FALSE, sizeof (Neighbour));
   g_autofree double *closeness = g_new0 (double, planner->n_nodes + 1);
   g_autoptr (GArray) reached = g_array_new (FALSE, FALSE, sizeof (guint32));
-  Ranker ranker = { planner, duplicates, neighbours, closeness, reached };
+  g_autoptr (GHashTable) of_groups = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_array_unref);
+  Ranker ranker = { planner, duplicates, neighbours, closeness, reached, of_groups };
 
   for (guint32 photo = 0; photo < planner->n_photos; photo++)
     rank_photo (&ranker, photo, ranking);

@@ -4,6 +4,7 @@
 
 #include "base/compare.h"
 #include "base/ids.h"
+#include "base/sort.h"
 #include "base/top-k.h"
 #include "graph/candidates.h"
 #include "graph/components.h"
@@ -23,15 +24,13 @@
 static void
 want (Planner *planner, guint32 a, guint32 b)
 {
-  guint32 higher = MAX (a, b);
-
-  g_array_append_val (planner->nodes[MIN (a, b)].wanted, higher);
+  g_array_append_vals (planner->wanted, &(PhotoPair){ MIN (a, b), MAX (a, b) }, 1);
 }
 
 static const Link *
 search_link (const Node *node, guint32 other)
 {
-  for (guint i = 0; i < node->links->len; i++)
+  for (guint i = 0; i < node->n_links; i++)
     if (node_link (node, i)->node == other)
       return node_link (node, i);
   return NULL;
@@ -63,7 +62,7 @@ try_near_copies (Planner *planner)
   g_autofree guint32 *bests = components_new (planner->n_nodes);
 
   for (guint32 n = 0; n < planner->n_nodes; n++)
-    for (guint i = 0; i < planner->nodes[n].links->len; i++)
+    for (guint i = 0; i < planner->nodes[n].n_links; i++)
       if (node_link (&planner->nodes[n], i)->flags & PAIR_NEAR_COPY)
         components_join (duplicates, n, node_link (&planner->nodes[n], i)->node);
   for (guint32 n = 0; n < planner->n_nodes; n++)
@@ -107,7 +106,7 @@ is_satisfied (const Planner *planner, guint32 n)
   const Node *node = &planner->nodes[n];
   guint passed = 0;
 
-  for (guint i = 0; i < node->links->len; i++)
+  for (guint i = 0; i < node->n_links; i++)
     {
       const Link *link = node_link (node, i);
 
@@ -179,7 +178,7 @@ list_strongest (const Planner *planner)
     {
       TopK top = { all[n].items, STRONGEST };
 
-      for (guint i = 0; i < planner->nodes[n].links->len; i++)
+      for (guint i = 0; i < planner->nodes[n].n_links; i++)
         {
           const Link *link = node_link (&planner->nodes[n], i);
 
@@ -282,7 +281,7 @@ try_bridges (Planner *planner)
   g_autoptr (GArray) crossings = g_array_new (FALSE, FALSE, sizeof (Crossing));
 
   for (guint32 n = 0; n < planner->n_nodes; n++)
-    for (guint i = 0; i < planner->nodes[n].links->len; i++)
+    for (guint i = 0; i < planner->nodes[n].n_links; i++)
       if (node_link (&planner->nodes[n], i)->inliers >= PASS_INLIERS)
         components_join (components, n, node_link (&planner->nodes[n], i)->node);
 
@@ -335,9 +334,29 @@ static const struct
   { try_bridges, 1, TRUE },
 };
 
+/* Links take much of the planner's memory, so each node gets just the room that it needs. */
+static void
+make_room_for_round (Planner *planner)
+{
+  g_autofree guint32 *counts = g_new0 (guint32, planner->n_nodes);
+
+  for (guint i = 0; i < planner->round->len; i++)
+    {
+      const VerifiedPair *pair = &g_array_index (planner->round, VerifiedPair, i);
+
+      counts[ids_find (planner->sets, planner->n_nodes, pair->a)]++;
+      counts[ids_find (planner->sets, planner->n_nodes, pair->b)]++;
+    }
+  for (guint32 n = 0; n < planner->n_nodes; n++)
+    if (counts[n] > 0)
+      planner->nodes[n].links =
+          g_renew (Link, planner->nodes[n].links, planner->nodes[n].n_links + counts[n]);
+}
+
 static void
 take_outcomes (Planner *planner)
 {
+  make_room_for_round (planner);
   for (guint i = 0; i < planner->round->len; i++)
     {
       const VerifiedPair *pair = &g_array_index (planner->round, VerifiedPair, i);
@@ -345,45 +364,59 @@ take_outcomes (Planner *planner)
               b = ids_find (planner->sets, planner->n_nodes, pair->b);
       Link link = planner_make_link (planner, b, pair, stages[planner->stage].by_prior);
 
-      g_array_append_val (planner->nodes[a].links, link);
+      planner->nodes[a].links[planner->nodes[a].n_links++] = link;
       link.node = a;
       if (a != b)
-        g_array_append_val (planner->nodes[b].links, link);
+        planner->nodes[b].links[planner->nodes[b].n_links++] = link;
     }
-  g_array_set_size (planner->round, 0);
+  g_array_unref (planner->round);
+  planner->round = g_array_sized_new (FALSE, FALSE, sizeof (VerifiedPair), 1);
 }
 
-/* The pairs that are wanted and not yet verified, once each. */
+/* Adds a node's pairs with those of `others` that are not yet verified, once each. */
 static void
-gather_round (Planner *planner)
+add_to_round (Planner *planner, guint32 n, guint32 *others, guint n_others)
 {
-  for (guint32 n = 0; n < planner->n_nodes; n++)
+  guint count = 0;
+
+  planner_mark_links (planner, &planner->nodes[n]);
+  for (guint i = 0; i < n_others; i++)
+    if (planner->link_of_node[others[i]] == 0)
+      {
+        planner->link_of_node[others[i]] = 1;
+        others[count++] = others[i];
+      }
+  planner_unmark_links (planner, &planner->nodes[n]);
+
+  qsort (others, count, sizeof *others, compare_u32);
+  for (guint i = 0; i < count; i++)
     {
-      Node *node = &planner->nodes[n];
-      guint32 *others = (guint32 *) node->wanted->data;
-      guint count = 0;
+      VerifiedPair pair = { planner->sets[n], planner->sets[others[i]] };
 
-      if (node->wanted->len == 0)
-        continue;
-      planner_mark_links (planner, node);
-      for (guint i = 0; i < node->wanted->len; i++)
-        if (planner->link_of_node[others[i]] == 0)
-          {
-            planner->link_of_node[others[i]] = 1;
-            others[count++] = others[i];
-          }
-      planner_unmark_links (planner, node);
-
-      qsort (others, count, sizeof *others, compare_u32);
-      for (guint i = 0; i < count; i++)
-        {
-          VerifiedPair pair = { planner->sets[n], planner->sets[others[i]] };
-
-          planner->link_of_node[others[i]] = 0;
-          g_array_append_val (planner->round, pair);
-        }
-      g_array_set_size (node->wanted, 0);
+      planner->link_of_node[others[i]] = 0;
+      g_array_append_val (planner->round, pair);
     }
+}
+
+static void
+propose_round (Planner *planner)
+{
+  planner->wanted = g_array_new (FALSE, FALSE, sizeof (PhotoPair));
+  stages[planner->stage].propose (planner);
+
+  g_autoptr (GArray) wanted = g_steal_pointer (&planner->wanted);
+  const PhotoPair *pairs = (const PhotoPair *) wanted->data;
+  g_autofree guint32 *starts = g_new0 (guint32, planner->n_nodes + 1);
+  g_autofree guint32 *others = g_new (guint32, wanted->len + 1);
+
+  for (guint i = 0; i < wanted->len; i++)
+    starts[pairs[i].first + 1]++;
+  counts_to_starts (starts + 1, planner->n_nodes);
+  for (guint i = 0; i < wanted->len; i++)
+    others[starts[pairs[i].first + 1]++] = pairs[i].second;
+  for (guint32 n = 0; n < planner->n_nodes; n++)
+    if (starts[n + 1] > starts[n])
+      add_to_round (planner, n, others + starts[n], starts[n + 1] - starts[n]);
 }
 
 VerifiedPair *
@@ -405,8 +438,7 @@ planner_next_round (Planner *planner, gsize *count)
         return NULL;
     }
   planner->rounds_in_stage++;
-  stages[planner->stage].propose (planner);
-  gather_round (planner);
+  propose_round (planner);
   *count = planner->round->len;
   return (VerifiedPair *) planner->round->data;
 }

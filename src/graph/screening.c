@@ -39,7 +39,7 @@ screening_new (Planner *planner)
     {
       guint start = pairs->len;
 
-      for (guint i = 0; i < planner->nodes[a].links->len; i++)
+      for (guint i = 0; i < planner->nodes[a].n_links; i++)
         {
           const Link *link = node_link (&planner->nodes[a], i);
 

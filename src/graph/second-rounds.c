@@ -65,7 +65,7 @@ is_weak (const Planner *planner, guint32 n)
   const Node *node = &planner->nodes[n];
   guint inliers = 0;
 
-  for (guint i = 0; i < node->links->len && inliers < WEAK_INLIERS; i++)
+  for (guint i = 0; i < node->n_links && inliers < WEAK_INLIERS; i++)
     inliers += passes (planner, n, node_link (node, i)) ? node_link (node, i)->inliers : 0;
   return node->was_queried && node->original == n && inliers < WEAK_INLIERS;
 }
@@ -77,7 +77,7 @@ find_components (SecondRounds *rounds)
   g_autofree guint32 *components = components_new (planner->n_nodes);
 
   for (guint32 n = 0; n < planner->n_nodes; n++)
-    for (guint i = 0; !rounds->standings[n].is_chosen && i < planner->nodes[n].links->len; i++)
+    for (guint i = 0; !rounds->standings[n].is_chosen && i < planner->nodes[n].n_links; i++)
       {
         const Link *link = node_link (&planner->nodes[n], i);
 
@@ -290,14 +290,14 @@ propose_transitive_pairs (SecondRounds *rounds, guint32 n)
   TopK top = { best, G_N_ELEMENTS (best) };
   guint room[2] = { TRANSITIVE_PARTNERS, TRANSITIVE_PARTNERS };
 
-  for (guint i = 0; i < node->links->len; i++)
+  for (guint i = 0; i < node->n_links; i++)
     {
       const Link *near = node_link (node, i);
       const Node *partner = &planner->nodes[near->node];
 
       if (!passes (planner, n, near) || !may_join (rounds, n, near->node))
         continue;
-      for (guint j = 0; j < partner->links->len; j++)
+      for (guint j = 0; j < partner->n_links; j++)
         if (passes (planner, near->node, node_link (partner, j)))
           top_k_offer (&top, (float) near->inliers * (float) node_link (partner, j)->inliers,
                        node_link (partner, j)->node);
@@ -341,7 +341,7 @@ gather_round (SecondRounds *rounds)
 static guint
 raise_link (Node *node, Link link)
 {
-  for (guint i = 0; i < node->links->len; i++)
+  for (guint i = 0; i < node->n_links; i++)
     if (node_link (node, i)->node == link.node)
       {
         Link old = *node_link (node, i);
@@ -352,7 +352,8 @@ raise_link (Node *node, Link link)
           *node_link (node, i) = link;
         return old.inliers;
       }
-  g_array_append_val (node->links, link);
+  node->links = g_renew (Link, node->links, node->n_links + 1);
+  node->links[node->n_links++] = link;
   return 0;
 }
 

@@ -337,7 +337,7 @@ take_look_alikes (GArray *pairs)
 static gboolean
 shows_repeated_thing (const Planner *planner, const Node *node)
 {
-  for (guint i = 0; i < node->links->len; i++)
+  for (guint i = 0; i < node->n_links; i++)
     if (planner_drops (planner, node_link (node, i)) && node_link (node, i)->inliers >= REPEATED_INLIERS)
       return TRUE;
   return FALSE;

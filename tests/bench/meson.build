@@ -7,6 +7,7 @@ executable('orb-driver', 'orb-driver.c',
 )
 executable('vector-driver', 'vector-driver.c', dependencies: api_dep, build_by_default: false)
 executable('interface-driver', 'interface-driver.c', dependencies: api_dep, build_by_default: false)
+executable('planner-driver', 'planner-driver.c', dependencies: api_internal_dep, build_by_default: false)
 executable('query-driver', 'query-driver.c', dependencies: api_dep, build_by_default: false)
 executable('verdict-driver', 'verdict-driver.c',
   dependencies: [api_internal_dep, made_survey_dep],
