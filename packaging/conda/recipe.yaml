@@ -43,13 +43,13 @@ requirements:
     - libjpeg-turbo
     - libsqlite
     - xxhash
+    - zlib
     - libvips
     - libraw
     - ffmpeg
     - hdf5
-    # pkg-config asks for these on behalf of others.
+    # pkg-config asks for this on behalf of others.
     - expat
-    - zlib
   run:
     - python
     - numpy
@@ -57,7 +57,6 @@ requirements:
   ignore_run_exports:
     from_package:
       - expat
-      - zlib
 
 tests:
   - python:

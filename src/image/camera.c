@@ -1,8 +1,6 @@
 #include "image/camera.h"
 
-#include "base/fail.h"
 #include "image/decode.h"
-#include "image/jpeg.h"
 
 #include <math.h>
 
@@ -17,8 +15,6 @@
 #define LEAST_SENSOR_MM 3.5
 #define SMALL_PHOTO_SIDE 2500
 #define LONG_FOCAL 2.0
-#define COPY_QUALITY 95
-#define JPEG_MAX_SIDE 65500
 
 static double
 elongation (double width, double height)
@@ -93,21 +89,4 @@ photo_camera_read (const char *path, PhotoCamera *camera, GCancellable *cancella
     .needs_copy = !header.is_plain,
   };
   return TRUE;
-}
-
-GBytes *
-photo_camera_make_copy (const char *path, const PhotoCamera *camera, GCancellable *cancellable,
-                        GError **error)
-{
-  g_autoptr (PhotoFile) file = photo_file_read (path, NULL, cancellable, error);
-  g_auto (Raster) raster = { 0 };
-
-  if (MAX (camera->width, camera->height) > JPEG_MAX_SIDE)
-    return FAIL_NULL (error, LIMIT, "a side is past a JPEG's limit of %d pixels", JPEG_MAX_SIDE);
-  if (file == NULL || !decode_as_stored (file, &raster, cancellable, error))
-    return NULL;
-  if (raster.width != camera->width || raster.height != camera->height)
-    return FAIL_NULL (error, BAD_INPUT, "it has %u x %u pixels, but was matched with %u x %u", raster.width,
-                      raster.height, camera->width, camera->height);
-  return jpeg_encode (&raster, COPY_QUALITY, NULL);
 }

@@ -29,8 +29,3 @@ gboolean photo_camera_read (const char *path, PhotoCamera *camera, GCancellable 
 
 /* The focal length in pixels of a picture of that size that was taken from the photo, or 0. */
 double photo_focal_length (const PhotoMetadata *photo, guint width, guint height);
-
-/* The photo at `path` as a JPEG with the pixels that `camera` describes, and no tags. It fails if the file
- * no longer has that size. */
-GBytes *photo_camera_make_copy (const char *path, const PhotoCamera *camera, GCancellable *cancellable,
-                                GError **error);

@@ -323,24 +323,6 @@ patch_value (const Tiff *tiff, guint tag, guint16 value)
              : patch_at (tiff, field.values + (tiff->big_endian ? field.value_size - 2 : 0), value);
 }
 
-TiffPatch
-exif_patch_upright (const guint8 *data, gsize size)
-{
-  static const char mark[] = "Exif\0";
-  const guint8 *block = size > 0 && data[0] == 0xff ? memmem (data, size, mark, sizeof mark) : NULL;
-  gsize start = block != NULL ? block + sizeof mark - data : 0;
-  Tiff tiff = tiff_over (data + start, size - start);
-
-  if (read_integer (&tiff, tiff.first_directory, TAG_ORIENTATION) <= 1)
-    return (TiffPatch){ 0 };
-
-  TiffPatch patch = patch_value (&tiff, TAG_ORIENTATION, 1);
-  if (patch.offset == 0 || patch.offset + sizeof patch.bytes > tiff.size)
-    return (TiffPatch){ 0 };
-  patch.offset += start;
-  return patch;
-}
-
 TiffLayout
 exif_read_layout (const guint8 *data, gsize size)
 {

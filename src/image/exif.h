@@ -43,9 +43,6 @@ typedef struct
   guint8 bytes[2];
 } TiffPatch;
 
-/* What makes a JPEG or TIFF file's orientation 1. */
-TiffPatch exif_patch_upright (const guint8 *data, gsize size);
-
 /* What libvips does not tell of a TIFF, or gets wrong. All zeros for any other file. */
 typedef struct
 {

@@ -1,5 +1,5 @@
 jpeg_dep = dependency('libjpeg')
-image_deps = [base_dep, kernels_dep, jpeg_dep, dependency('gmodule-no-export-2.0'), dependency('dl')]
+image_deps = [base_dep, kernels_dep, jpeg_dep, dependency('zlib'), dependency('gmodule-no-export-2.0'), dependency('dl')]
 
 # Where module.c finds the modules, before and after installation.
 module_loader = static_library('module-loader', 'module.c',
@@ -19,6 +19,7 @@ image_dep = declare_dependency(
     'decode-aside.c',
     'decode-memory.c',
     'decode.c',
+    'encode.c',
     'enhance.c',
     'exif.c',
     'jpeg.c',
@@ -28,6 +29,7 @@ image_dep = declare_dependency(
     'pixel-array.c',
     'quality.c',
     'raster.c',
+    'remap.c',
     'resize.c',
     'tilt.c',
     'tones.c',

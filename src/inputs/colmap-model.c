@@ -1,11 +1,12 @@
 #include "inputs/colmap-model.h"
 
 #include "base/bytes.h"
+#include "base/compare.h"
 #include "base/fail.h"
 #include "base/mapped-file.h"
 
 #define POSE_SIZE (7 * sizeof (double))
-#define POINT_SIZE 24
+#define TRACK_ELEMENT_SIZE 8
 
 static GBytes *
 map_part (const char *folder, const char *name, GError **error)
@@ -30,10 +31,19 @@ parse_images (ColmapModel *self)
         return FALSE;
       image.name =
           (const char *) take_array (&cursor, strnlen ((const char *) cursor.next, cursor.left) + 1, 1);
-      take_array (&cursor, take_u64 (&cursor), POINT_SIZE);
+      image.n_keypoints = take_u64 (&cursor);
+      image.keypoints = take_array (&cursor, image.n_keypoints, MODEL_KEYPOINT_SIZE);
       g_array_append_val (self->images, image);
     }
   return !cursor.overrun && cursor.left == 0;
+}
+
+static gpointer
+fail_incomplete (const ColmapModel *self, GError **error)
+{
+  g_autofree char *shown = g_filename_display_name (self->folder);
+
+  return FAIL_NULL (error, BAD_INPUT, "The model in %s is incomplete. Its disk may have been full", shown);
 }
 
 ColmapModel *
@@ -44,22 +54,19 @@ colmap_model_read (const char *folder, GError **error)
   *self = (ColmapModel){ g_strdup (folder), map_part (folder, "images.bin", error),
                          g_array_new (FALSE, FALSE, sizeof (ModelImage)) };
 
-  g_autoptr (GBytes) points = self->bytes != NULL ? map_part (folder, "points3D.bin", error) : NULL;
-  if (points == NULL)
+  if (self->bytes == NULL || (self->points = map_part (folder, "points3D.bin", error)) == NULL)
     return NULL;
 
-  Cursor cursor = cursor_over_bytes (points);
-  g_autofree char *shown = g_filename_display_name (folder);
+  Cursor cursor = cursor_over_bytes (self->points);
   self->n_points = take_u64 (&cursor);
-  if (cursor.overrun || !parse_images (self))
-    return FAIL_NULL (error, BAD_INPUT, "The model in %s is incomplete. Its disk may have been full", shown);
-  return g_steal_pointer (&self);
+  return !cursor.overrun && parse_images (self) ? g_steal_pointer (&self) : fail_incomplete (self, error);
 }
 
 void
 colmap_model_free (ColmapModel *self)
 {
   g_clear_pointer (&self->bytes, g_bytes_unref);
+  g_clear_pointer (&self->points, g_bytes_unref);
   g_array_unref (self->images);
   g_free (self->folder);
   g_free (self);
@@ -83,6 +90,62 @@ colmap_models_read (const char *folder, GError **error)
         return NULL;
       g_ptr_array_add (models, model);
     }
+}
+
+GHashTable *
+colmap_model_read_cameras (const ColmapModel *self, GError **error)
+{
+  g_autoptr (GHashTable) cameras = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  g_autoptr (GBytes) bytes = map_part (self->folder, "cameras.bin", error);
+
+  if (bytes == NULL)
+    return NULL;
+
+  Cursor cursor = cursor_over_bytes (bytes);
+  for (guint64 left = take_u64 (&cursor); left > 0; left--)
+    {
+      guint32 id = take_u32 (&cursor), number = take_u32 (&cursor);
+      guint64 width = take_u64 (&cursor), height = take_u64 (&cursor);
+      const ColmapCameraModel *model = colmap_camera_model (number);
+
+      if (model == NULL)
+        return FAIL_NULL (
+            error, INCOMPATIBLE,
+            "The model has a camera of COLMAP's kind %u, which is not among those of --camera-model", number);
+
+      const guint8 *parameters =
+          take_array (&cursor, colmap_camera_count_parameters (model), sizeof (double));
+      if (cursor.overrun || MIN (width, height) == 0 || MAX (width, height) > G_MAXINT32)
+        return fail_incomplete (self, error);
+
+      ColmapCamera camera = colmap_camera_of (model, width, height, parameters);
+      g_hash_table_insert (cameras, GUINT_TO_POINTER (id), g_memdup2 (&camera, sizeof camera));
+    }
+  for (guint i = 0; i < self->images->len; i++)
+    if (!g_hash_table_contains (cameras,
+                                GUINT_TO_POINTER (g_array_index (self->images, ModelImage, i).camera)))
+      return fail_incomplete (self, error);
+  return g_steal_pointer (&cameras);
+}
+
+GArray *
+colmap_model_list_points (const ColmapModel *self, GError **error)
+{
+  g_autoptr (GArray) points = g_array_new (FALSE, FALSE, sizeof (ModelPoint));
+  Cursor cursor = cursor_over_bytes (self->points);
+
+  for (guint64 left = take_u64 (&cursor); left > 0 && !cursor.overrun; left--)
+    {
+      ModelPoint point = { take_u64 (&cursor) };
+
+      take_array (&cursor, 3, sizeof (double));
+      point.colour = g_bytes_get_size (self->points) - cursor.left;
+      take_array (&cursor, 1, 3 + sizeof (double));
+      take_array (&cursor, take_u64 (&cursor), TRACK_ELEMENT_SIZE);
+      g_array_append_val (points, point);
+    }
+  g_array_sort (points, compare_u64);
+  return !cursor.overrun ? g_steal_pointer (&points) : fail_incomplete (self, error);
 }
 
 GBytes *

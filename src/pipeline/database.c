@@ -286,7 +286,7 @@ note_unreadable (const MatchedGraph *matched, Run *run)
   run_note (
       run,
       "COLMAP will map these photos, but may not be able to take colours from them or undistort them: %s. "
-      "“visual-index reconstruct” converts such photos",
+      "“visual-index reconstruct” reads such photos itself",
       names);
 }
 

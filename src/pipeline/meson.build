@@ -33,6 +33,7 @@ pipeline_sources = files(
   'model/mapper-input.c',
   'model/mapping.c',
   'model/outcome.c',
+  'model/point-colours.c',
   'model/scene-folder.c',
   'model/undistortion.c',
   'original-unit.c',

@@ -1,4 +1,4 @@
-/* Model: has COLMAP map the scene's database, and undistort the largest model with its photos. */
+/* Model: has COLMAP map the scene's database, and undistorts the largest model with its photos. */
 #include "base/fail.h"
 #include "outputs/colmap-program.h"
 #include "pipeline/model/mapping.h"
@@ -133,14 +133,7 @@ step (gpointer state, Run *run, const Workers *workers, Progress *progress, GErr
 static guint64
 estimate (gconstpointer state, const Run *run, guint threads)
 {
-  const MatchedGraph *matched = run->products.matched;
-  guint64 most = 0;
-
-  /* A photo that is converted, as pixels and as a JPEG. What COLMAP itself takes is not known. */
-  for (guint i = 0; matched != NULL && i < matched->graph->photos->len; i++)
-    if (matched->photos[i].camera.needs_copy)
-      most = MAX (most, (guint64) matched->photos[i].camera.width * matched->photos[i].camera.height);
-  return 4 * most;
+  return run->products.matched != NULL ? undistortion_estimate (run->products.matched, threads) : 0;
 }
 
 const Stage model_stage = {

@@ -55,7 +55,6 @@ parse_exif (GBytes *input, GError **error)
   photo_format_of (bytes.next, MIN (bytes.left, PHOTO_FORMAT_HEAD_SIZE));
   exif_marks_raw (bytes.next, bytes.left);
   exif_read_layout (bytes.next, bytes.left);
-  g_assert_cmpuint (exif_patch_upright (bytes.next, bytes.left).offset, <=, bytes.left);
   exif_read_block (bytes.next, bytes.left, &found);
   g_assert_true (found.orientation >= 1 && found.orientation <= 8);
   g_assert_false (isinf (found.time) || fabs (found.latitude) > 90 || fabs (found.longitude) > 180);

@@ -1,8 +1,8 @@
 /* COLMAP's models, and our record of a scene's files. */
 #include "fuzz/fuzz.h"
 
-#include "inputs/colmap-camera.h"
-#include "inputs/colmap-model.h"
+#include "image/remap.h"
+#include "pipeline/model/point-colours.h"
 #include "pipeline/model/scene-folder.h"
 
 static void
@@ -50,6 +50,74 @@ parse_model (GBytes *input, GError **error)
 }
 
 FUZZ_TARGET ("colmap-model", seed_model, parse_model, 300);
+
+static void
+seed_cameras (GPtrArray *seeds)
+{
+  GByteArray *cameras = g_byte_array_new ();
+
+  put_u64 (cameras, 1);
+  put_bytes (cameras, (guint32[]){ 1, COLMAP_SIMPLE_RADIAL, 40, 0, 30, 0 }, 6 * sizeof (guint32));
+  put_bytes (cameras, (double[]){ 50, 20, 15, 0.1 }, 4 * sizeof (double));
+  g_ptr_array_add (seeds, g_byte_array_free_to_bytes (cameras));
+}
+
+static void
+map_through (gconstpointer camera, double x, double y, double from[2])
+{
+  colmap_camera_project (camera, x / 50, y / 50, from);
+}
+
+static gboolean
+parse_cameras (GBytes *input, GError **error)
+{
+  g_autoptr (GArray) no_images = g_array_new (FALSE, FALSE, sizeof (ModelImage));
+  guint8 pixels[40 * 30] = { 0 };
+
+  fuzz_file ("model/cameras.bin", input);
+
+  g_autoptr (GHashTable) cameras =
+      colmap_model_read_cameras (&(ColmapModel){ (char *) fuzz_path ("model"), .images = no_images }, error);
+  const ColmapCamera *camera = cameras != NULL ? g_hash_table_lookup (cameras, GUINT_TO_POINTER (1)) : NULL;
+  if (camera != NULL)
+    g_free (raster_remap (&(Raster){ 40, 30, 1, pixels }, 30, 20, map_through, camera).pixels);
+  return cameras != NULL;
+}
+
+FUZZ_TARGET ("colmap-cameras", seed_cameras, parse_cameras, 300);
+
+static void
+seed_points (GPtrArray *seeds)
+{
+  GByteArray *points = g_byte_array_new ();
+
+  put_u64 (points, 2);
+  for (guint64 length = 0; length < 2; length++)
+    {
+      put_u64 (points, length);
+      put_zeros (points, 4 * sizeof (double) + 3);
+      put_u64 (points, length);
+      put_zeros (points, 8 * length);
+    }
+  g_ptr_array_add (seeds, g_byte_array_free_to_bytes (points));
+}
+
+static gboolean
+parse_points (GBytes *input, GError **error)
+{
+  ColmapModel model = { (char *) "model", .points = input };
+  g_autoptr (PointColours) colours = point_colours_new (&model, error);
+
+  if (colours == NULL)
+    return FALSE;
+  point_colours_add (colours,
+                     &(ModelImage){ .n_keypoints = 1, .keypoints = (guint8[MODEL_KEYPOINT_SIZE]){ 0 } },
+                     &(Raster){ 1, 1, 1, (guint8[]){ 7 } });
+  g_bytes_unref (point_colours_encode (colours));
+  return TRUE;
+}
+
+FUZZ_TARGET ("colmap-points", seed_points, parse_points, 1000);
 
 static void
 seed_calibration (GPtrArray *seeds)

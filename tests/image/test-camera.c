@@ -1,4 +1,5 @@
 #include "image/camera.h"
+#include "image/decode.h"
 #include "image/jpeg.h"
 #include "scene/tags.h"
 #include "support/cases.h"
@@ -117,27 +118,21 @@ SCRATCH_TEST (only_the_header_is_read)
   g_assert_cmpuint (camera.height, ==, 20000);
 }
 
-/* Whether the photo needs one. */
+/* Whether COLMAP would need a copy. */
 static gboolean
-assert_copy_fits (Scratch *scratch, const char *path)
+assert_pixels_fit (const char *path)
 {
   PhotoCamera camera = camera_of (path);
-  g_autoptr (GError) error = NULL;
-  GBytes *jpeg = photo_camera_make_copy (path, &camera, NULL, &error);
+  g_autoptr (PhotoFile) file = photo_file_read (path, NULL, NULL, NULL);
+  g_auto (Raster) raster = { 0 };
 
-  g_assert_no_error (error);
-
-  PhotoCamera copy = camera_of (photo_save (scratch, "copy.jpg", jpeg));
-  g_assert_cmpuint (copy.width, ==, camera.width);
-  g_assert_cmpuint (copy.height, ==, camera.height);
-  g_assert_cmpuint (copy.orientation, ==, 1);
-  g_assert_false (copy.needs_copy);
-  camera.width++;
-  g_assert_null (photo_camera_make_copy (path, &camera, NULL, NULL));
+  g_assert_true (decode_as_stored (file, &raster, NULL, NULL));
+  g_assert_cmpuint (raster.width, ==, camera.width);
+  g_assert_cmpuint (raster.height, ==, camera.height);
   return camera.needs_copy;
 }
 
-SCRATCH_TEST (a_copy_has_the_size_that_the_header_tells)
+SCRATCH_TEST (the_pixels_have_the_size_that_the_header_tells)
 {
   g_auto (Raster) raster = photo_view (1, 0, 96);
   PhotoMetadata turned = METADATA_NONE;
@@ -145,14 +140,13 @@ SCRATCH_TEST (a_copy_has_the_size_that_the_header_tells)
   /* libvips warns of a colour profile that it has written itself. */
   g_log_set_always_fatal (G_LOG_FATAL_MASK | G_LOG_LEVEL_CRITICAL);
   turned.orientation = 6;
-  g_assert_false (
-      assert_copy_fits (scratch, photo_save (scratch, "a.jpg", photo_as_jpeg (&raster, &turned))));
-  g_assert_false (assert_copy_fits (scratch, photo_save (scratch, "a.tif", photo_as_tiff (&raster, NULL))));
+  g_assert_false (assert_pixels_fit (photo_save (scratch, "a.jpg", photo_as_jpeg (&raster, &turned))));
+  g_assert_false (assert_pixels_fit (photo_save (scratch, "a.tif", photo_as_tiff (&raster, NULL))));
   for (const PhotoForm *form = photo_forms; form->name != NULL; form++)
     {
       photo_save_form (scratch, "", form, &raster);
 
-      gboolean needs_copy = assert_copy_fits (scratch, scratch_path (scratch, form->name));
+      gboolean needs_copy = assert_pixels_fit (scratch_path (scratch, form->name));
       g_assert_true (needs_copy
                      || !g_regex_match_simple ("heic|avif|webp|gif|cmyk|16|float", form->name, 0, 0));
     }
@@ -165,7 +159,7 @@ SCRATCH_TEST (a_raw_file_has_the_size_of_the_picture_that_is_taken_from_it)
   const char *path = photo_save (scratch, "a.dng", photo_as_raw (RAW_DNG, &sensor, &preview, &METADATA_NONE));
 
   g_assert_cmpuint (camera_of (path).width, ==, 640);
-  g_assert_true (assert_copy_fits (scratch, path));
-  g_assert_true (assert_copy_fits (
-      scratch, photo_save (scratch, "b.dng", photo_as_raw (RAW_DNG, &sensor, NULL, &METADATA_NONE))));
+  g_assert_true (assert_pixels_fit (path));
+  g_assert_true (assert_pixels_fit (
+      photo_save (scratch, "b.dng", photo_as_raw (RAW_DNG, &sensor, NULL, &METADATA_NONE))));
 }

@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import struct
 import subprocess
 import sys
 import tempfile
@@ -10,6 +11,7 @@ import time
 import unittest
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 from support.colmap_model import (
@@ -19,6 +21,10 @@ from support.doc_snippets import environment, run
 
 COUNT = 6
 NAMES = [f"photo-{number:05}.jpg" for number in range(COUNT)]
+# For each of COLMAP's camera models by its number: how many focal lengths it has, and some distortion.
+LENSES = [(1, ()), (2, ()), (1, (-0.2,)), (1, (0.2, -0.3)), (2, (-0.2, 0.2, 0.03, -0.02)),
+          (2, (0.2, -0.3, 0.9, -2)), (2, (0.2, -0.3, 0.03, -0.02, 0.9, 0.4, -0.5, 2)), (2, (0.9,)), (1, (0.2,)),
+          (1, (0.2, -0.3)), (2, (0.2, -0.3, 0.03, -0.02, 0.9, -2, 0.04, -0.03))]
 # Only a failure waits this long.
 PATIENCE = 60
 # Scripts around the real program. Like many, they do not hand their process over to it.
@@ -53,6 +59,17 @@ def contents(folder):
 def orientation_of(path):
     with Image.open(path) as image:
         return image.getexif().get(0x112, 1)
+
+
+def find_shift(first, second):
+    """In pixels, by Lucas and Kanade's method: the most in any of nine tiles. Other colours give infinity."""
+    a, b = (np.asarray(image.convert("RGB"), float)[2:-2, 2:-2] for image in (first, second))
+    # COLMAP's own JPEG files lose a level or so of red and of blue.
+    if abs((a - b).mean(axis=(0, 1))).max() > 2.5:
+        return np.inf
+    layers = np.dstack([*np.gradient(a[..., 0] + b[..., 0]), 2 * (a - b)[..., 0]])
+    tiles = [tile.reshape(-1, 3) for row in np.array_split(layers, 3) for tile in np.array_split(row, 3, 1)]
+    return max(np.hypot(*np.linalg.lstsq(tile[:, :2], tile[:, 2], rcond=None)[0]) for tile in tiles)
 
 
 def wait_until(condition):
@@ -147,7 +164,7 @@ class Reconstruct(unittest.TestCase):
         with Image.open(generated / "images" / NAMES[2]) as image:
             image.point(lambda value: 0.9 * value).save(self.photos / NAMES[2], exif=image.getexif())
         self.assertIn("sparse/0/points3D.ply is older", self.reconstruct())
-        self.assertEqual([call.split()[0] for call in self.calls[:-2]], ["image_deleter", "mapper"])
+        self.assertEqual([call.split()[0] for call in self.calls[:-1]], ["image_deleter", "mapper"])
         self.assertIn("--input_path", self.calls[1])
         self.assertEqual([path.read_text() for path in own], ["mine", "mine"])
         own[0].unlink()
@@ -160,7 +177,7 @@ class Reconstruct(unittest.TestCase):
         self.assertEqual((self.calls, (self.scene / "images" / NAMES[2]).read_text()), ([], "retouched"))
         (self.scene / "images" / NAMES[2]).unlink()
         self.reconstruct()
-        self.assertEqual([call.split()[0] for call in self.calls], ["color_extractor", "image_undistorter"])
+        self.assertEqual([call.split()[0] for call in self.calls], ["image_undistorter"])
         self.assert_scene_has(NAMES[1:])
 
     def test_the_largest_model_comes_first_and_the_others_outlast_an_extension(self):
@@ -188,6 +205,37 @@ class Reconstruct(unittest.TestCase):
         self.assert_scene_has(["a b.webp.jpg", "outside.jpg", *NAMES[2:]])
         original = generated / "images" / NAMES[1]
         self.assertEqual((self.folder / "outside.jpg").read_bytes(), original.read_bytes())
+
+    def test_images_and_colours_are_those_of_colmap_for_each_camera_model(self):
+        names = ["a.png", "b.TIF", "c.tiff", "d.png", "e.jpg"]
+        for name, path in zip([*names, None], sorted(self.photos.iterdir())):
+            with Image.open(path) as image:
+                if name:
+                    pixels = np.asarray(image.convert("RGB")) // np.uint8([1, 2, 4])
+                    Image.fromarray(pixels if name[0] in "abe" else pixels[..., 0]).save(self.photos / name)
+            path.unlink()
+        self.reconstruct("photos", "-o", "scene", "--camera-params", "360")
+        model, theirs = self.scene / "distorted/sparse/0", self.folder / "theirs"
+        files = "--image_path=photos", f"--input_path={model}", f"--output_path={theirs}"
+        theirs.mkdir()
+        run(["colmap", "color_extractor", *files], self.folder)
+        colours = [np.sort(np.uint8([*map(list, read_colours(path))]), axis=0).astype(int)
+                   for path in (theirs, self.scene / "sparse/0")]
+        self.assertLess(abs(colours[0] - colours[1]).mean(), 2)
+
+        for number, (n_focals, distortion) in enumerate(LENSES):
+            parameters = *(360, 350)[:n_focals], 175, 123, *distortion
+            camera = struct.pack(f"<QIiQQ{len(parameters)}d", 1, 1, number, 360, 240, *parameters)
+            (model / "cameras.bin").write_bytes(camera)
+            (self.scene / "images/a.png").unlink()
+            self.reconstruct("photos", "-o", "scene", "--camera-params", "360")
+            shutil.rmtree(theirs)
+            run(["colmap", "image_undistorter", *files], self.folder)
+            for name in names:
+                with Image.open(self.scene / "images" / name) as ours, Image.open(theirs / "images" / name) as peer:
+                    with self.subTest(number=number, name=name):
+                        self.assertEqual((ours.format, ours.size), (peer.format, peer.size))
+                        self.assertLess(find_shift(ours, peer), 0.15)
 
     def test_photos_that_make_no_model_are_a_failure(self):
         shutil.copy(generated / "other/images" / NAMES[0], self.photos / "stray.jpg")

@@ -1,23 +1,27 @@
-/* COLMAP reads the photos from a work folder, under the names that they will have in the scene. Each is a
- * link to the photo, or a JPEG where COLMAP could not read that. */
+/* COLMAP's undistorter chooses the pinhole cameras and moves the keypoints. It is shown no photos, which it
+ * only logs: each is decoded here once, for its points' colours and for its undistorted image. */
 #include "pipeline/model/undistortion.h"
 
 #include "base/fail.h"
-#include "base/mapped-file.h"
-#include "inputs/colmap-model.h"
+#include "base/memory.h"
+#include "image/decode.h"
+#include "image/encode.h"
+#include "image/remap.h"
 #include "outputs/colmap-process.h"
 #include "outputs/colmap-program.h"
 #include "pipeline/model/file-tree.h"
+#include "pipeline/model/point-colours.h"
 
-/* Each takes up to a few seconds. */
-#define MOST_COPIES_A_STEP 2
+/* A photo and its image in colour, and the file of one. */
+#define BYTES_PER_PIXEL 7
+/* More keeps the threads busier, and fewer pauses sooner. */
+#define PHOTOS_PER_THREAD 4
 
 typedef enum
 {
   PHASE_PLAN,
-  PHASE_GATHER,
-  PHASE_COLOUR,
-  PHASE_UNDISTORT,
+  PHASE_MODEL,
+  PHASE_PHOTOS,
 } Phase;
 
 struct Undistortion
@@ -31,10 +35,15 @@ struct Undistortion
   GVariant *origin;
   GHashTable *positions; /* in the graph, by name */
   GPtrArray *names;      /* in the scene, for each of the model's images */
-  ColmapCommand *undistorter;
   Phase phase;
   ColmapProcess *process;
-  guint n_gathered;
+
+  ColmapModel *undistorted;
+  GHashTable *cameras[2]; /* of the two models */
+  PointColours *colours;
+  const char *images_folder;
+  guint8 *is_written; /* for each of the model's images */
+  guint n_written;    /* before the step under way */
 };
 
 Undistortion *
@@ -58,7 +67,11 @@ void
 undistortion_free (Undistortion *self)
 {
   g_clear_pointer (&self->process, colmap_process_free);
-  g_clear_pointer (&self->undistorter, colmap_command_free);
+  g_clear_pointer (&self->colours, point_colours_free);
+  g_clear_pointer (&self->cameras[0], g_hash_table_unref);
+  g_clear_pointer (&self->cameras[1], g_hash_table_unref);
+  g_clear_pointer (&self->undistorted, colmap_model_free);
+  g_free (self->is_written);
   g_clear_pointer (&self->model, colmap_model_free);
   g_clear_pointer (&self->origin, g_variant_unref);
   g_hash_table_unref (self->positions);
@@ -124,8 +137,22 @@ write_renamed_model (Undistortion *self, GError **error)
   return TRUE;
 }
 
+static gboolean
+start_undistorter (Undistortion *self, const char *program, GError **error)
+{
+  const char *no_photos = work_path (self, "photos/"), *output = work_path (self, "undistorted/");
+  const char *files[] = {
+    "--image_path", no_photos, "--input_path", work_path (self, "renamed"), "--output_path", output, NULL,
+  };
+
+  if (make_parent_folders (no_photos, error) && make_parent_folders (output, error))
+    self->process =
+        colmap_process_start ((const char *[]){ program, "image_undistorter", NULL }, files, error);
+  return self->process != NULL;
+}
+
 static StepResult
-plan (Undistortion *self, const Workers *workers, GError **error)
+plan (Undistortion *self, GError **error)
 {
   GVariant *earlier = scene_folder_get_origin (self->scene, SCENE_PART_UNDISTORTED);
 
@@ -145,117 +172,133 @@ plan (Undistortion *self, const Workers *workers, GError **error)
   if (!scene_folder_check_unchanged (self->scene, SCENE_PART_UNDISTORTED, error))
     return STEP_FAILED;
 
-  self->undistorter = colmap_command_new (option_string (self->settings, "colmap"), "image_undistorter", NULL,
-                                          workers->cancellable, error);
-  if (self->undistorter == NULL)
-    return STEP_FAILED;
-  colmap_command_add_default (self->undistorter, "num_threads", workers->threads);
+  g_autofree char *program = colmap_find_program (option_string (self->settings, "colmap"), error);
   choose_names (self);
-  self->phase = PHASE_GATHER;
-  return step_more_if (scene_folder_clear_work (self->scene, error) && write_renamed_model (self, error));
+  self->phase = PHASE_MODEL;
+  return step_more_if (program != NULL && scene_folder_clear_work (self->scene, error)
+                       && write_renamed_model (self, error) && start_undistorter (self, program, error));
 }
 
 static gboolean
-gather_photo (Undistortion *self, guint image, guint *n_copies, GCancellable *cancellable, GError **error)
+start_photos (Undistortion *self, GError **error)
 {
-  const char *name = g_array_index (self->model->images, ModelImage, image).name;
-  g_autofree char *target = g_build_filename (work_path (self, "photos"), self->names->pdata[image], NULL);
-  g_autofree char *shown = g_filename_display_name (name);
-  gpointer position = NULL;
-  const Photo *photo = g_hash_table_lookup_extended (self->positions, name, NULL, &position)
-                           ? self->matched->graph->photos->pdata[GPOINTER_TO_UINT (position)]
+  self->phase = PHASE_PHOTOS;
+  self->images_folder = work_path (self, "undistorted/" SCENE_IMAGES);
+  self->is_written = g_malloc0 (self->names->len + 1);
+  return (self->undistorted = colmap_model_read (work_path (self, "undistorted/sparse"), error)) != NULL
+         && (self->cameras[0] = colmap_model_read_cameras (self->model, error)) != NULL
+         && (self->cameras[1] = colmap_model_read_cameras (self->undistorted, error)) != NULL
+         && (self->colours = point_colours_new (self->undistorted, error)) != NULL;
+}
+
+static void
+map_to_photo (gconstpointer data, double x, double y, double from[2])
+{
+  const ColmapCamera *const *cameras = data;
+  const ColmapCamera *pinhole = cameras[1];
+
+  colmap_camera_project (cameras[0], (x - pinhole->centre[0]) / pinhole->focals[0],
+                         (y - pinhole->centre[1]) / pinhole->focals[1], from);
+}
+
+static gboolean
+write_image (Undistortion *self, guint position, GCancellable *cancellable, GError **error)
+{
+  const ModelImage *image = &g_array_index (self->model->images, ModelImage, position);
+  const ColmapCamera *cameras[] = { g_hash_table_lookup (self->cameras[0], GUINT_TO_POINTER (image->camera)),
+                                    g_hash_table_lookup (self->cameras[1],
+                                                         GUINT_TO_POINTER (image->camera)) };
+  gpointer found = NULL;
+  const Photo *photo = g_hash_table_lookup_extended (self->positions, image->name, NULL, &found)
+                           ? self->matched->graph->photos->pdata[GPOINTER_TO_UINT (found)]
                            : NULL;
 
   if (photo == NULL || photo->path == NULL || !g_file_test (photo->path, G_FILE_TEST_IS_REGULAR))
-    return FAIL (error, NOT_FOUND, "Cannot undistort %s, since its file is not there", shown);
+    return FAIL (error, NOT_FOUND, "its file is not there");
+  if (cameras[1] == NULL || (guint64) cameras[1]->width * cameras[1]->height > DECODE_MAX_PIXELS)
+    return FAIL (error, BAD_INPUT, "COLMAP gave it no usable camera");
 
-  const PhotoCamera *camera = &self->matched->photos[GPOINTER_TO_UINT (position)].camera;
-  if (!camera->needs_copy)
-    return link_or_copy (photo->path, target, error);
-
-  g_autoptr (GBytes) copy = photo_camera_make_copy (photo->path, camera, cancellable, error);
-  ++*n_copies;
-  if (copy == NULL)
-    g_prefix_error (error, "Cannot convert %s: ", shown);
-  return copy != NULL && write_file (target, copy, error);
-}
-
-static StepResult
-start_phase (Undistortion *self, Phase phase, const char *const *command, const char *input,
-             const char *output, GError **error)
-{
-  const char *files[] = {
-    "--image_path",  work_path (self, "photos"), "--input_path", work_path (self, input),
-    "--output_path", work_path (self, output),   NULL,
-  };
-
-  self->phase = phase;
-  g_clear_pointer (&self->process, colmap_process_free);
-  if (make_parent_folders (work_path (self, output), error))
-    self->process = colmap_process_start (command, files, error);
-  return step_more_if (self->process != NULL);
-}
-
-static StepResult
-gather (Undistortion *self, GCancellable *cancellable, GError **error)
-{
-  const char *extractor[] = { colmap_command_get_words (self->undistorter)[0], "color_extractor", NULL };
-
-  for (guint n_copies = 0; self->n_gathered < self->names->len; self->n_gathered++)
-    {
-      if (n_copies == MOST_COPIES_A_STEP)
-        return STEP_MORE;
-      if (!gather_photo (self, self->n_gathered, &n_copies, cancellable, error))
-        return STEP_FAILED;
-    }
-  return start_phase (self, PHASE_COLOUR, extractor, "renamed", "coloured/", error);
-}
-
-/* COLMAP keeps the tags, and a trainer that obeyed this one would turn the image away from its camera. */
-static gboolean
-clear_orientation (const char *path, GError **error)
-{
-  g_autoptr (GBytes) bytes = file_map (path, error);
-
-  if (bytes == NULL)
+  g_autoptr (PhotoFile) file = photo_file_read (photo->path, NULL, cancellable, error);
+  g_auto (Raster) pixels = { 0 };
+  if (file == NULL || !decode_as_stored (file, &pixels, cancellable, error))
     return FALSE;
+  if (pixels.width != cameras[0]->width || pixels.height != cameras[0]->height)
+    return FAIL (error, BAD_INPUT, "it has %u x %u pixels, but was mapped with %u x %u", pixels.width,
+                 pixels.height, cameras[0]->width, cameras[0]->height);
+  point_colours_add (self->colours, image, &pixels);
 
-  TiffPatch patch = exif_patch_upright (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
-  if (patch.offset == 0)
-    return TRUE;
+  g_auto (Raster) straight =
+      raster_remap (&pixels, cameras[1]->width, cameras[1]->height, map_to_photo, cameras);
+  raster_clear (&pixels);
 
-  /* A new file, since COLMAP may have copied a read-only photo. */
-  g_autoptr (GByteArray) patched = g_bytes_unref_to_array (g_steal_pointer (&bytes));
-  memcpy (patched->data + patch.offset, patch.bytes, sizeof patch.bytes);
-  return g_file_set_contents (path, (const char *) patched->data, patched->len, error);
+  g_autofree char *path = g_build_filename (self->images_folder, self->names->pdata[position], NULL);
+  g_autoptr (GBytes) encoded = encode_as_named (&straight, path, error);
+  return encoded != NULL && write_file (path, encoded, error);
 }
 
-/* The undistorter only logs a photo that it fails on. */
-static gboolean
-finish_images (const Undistortion *self, GError **error)
+typedef struct
 {
-  for (guint i = 0; i < self->names->len; i++)
-    {
-      g_autofree char *path =
-          g_build_filename (work_path (self, "undistorted/" SCENE_IMAGES), self->names->pdata[i], NULL);
-      g_autofree char *shown =
-          g_filename_display_name (g_array_index (self->model->images, ModelImage, i).name);
+  Undistortion *self;
+  GCancellable *cancellable;
+} Batch;
 
-      if (!g_file_test (path, G_FILE_TEST_IS_REGULAR))
-        return FAIL (error, BAD_INPUT, "COLMAP could not read %s, or could not write it undistorted", shown);
-      if (!clear_orientation (path, error))
-        return FALSE;
-    }
+static gboolean
+write_image_once (gsize item, guint worker, gpointer data, GError **error)
+{
+  const Batch *batch = data;
+  Undistortion *self = batch->self;
+  guint position = self->n_written + item;
+  g_autofree char *shown =
+      g_filename_display_name (g_array_index (self->model->images, ModelImage, position).name);
+
+  if (!self->is_written[position])
+    self->is_written[position] = write_image (self, position, batch->cancellable, error);
+  if (!self->is_written[position])
+    g_prefix_error (error, "Cannot undistort %s: ", shown);
+  return self->is_written[position];
+}
+
+static guint64
+memory_per_thread (const MatchedGraph *matched)
+{
+  guint64 most = 1;
+
+  for (guint i = 0; i < matched->graph->photos->len; i++)
+    most = MAX (most, (guint64) matched->photos[i].camera.width * matched->photos[i].camera.height);
+  return BYTES_PER_PIXEL * most;
+}
+
+static guint
+fit_threads (const MatchedGraph *matched, guint threads)
+{
+  return CLAMP (memory_budget () / memory_per_thread (matched), 1, MAX (threads, 1));
+}
+
+guint64
+undistortion_estimate (const MatchedGraph *matched, guint threads)
+{
+  return fit_threads (matched, threads) * memory_per_thread (matched);
+}
+
+static gboolean
+write_images (Undistortion *self, const Workers *workers, GError **error)
+{
+  Workers fewer = { fit_threads (self->matched, workers->threads), workers->cancellable };
+  guint count = MIN (PHOTOS_PER_THREAD * fewer.threads, self->names->len - self->n_written);
+
+  if (!parallel_for (&fewer, count, write_image_once, &(Batch){ self, workers->cancellable }, error))
+    return FALSE;
+  self->n_written += count;
   return TRUE;
 }
 
 static gboolean
 publish (Undistortion *self, GError **error)
 {
-  g_autoptr (ColmapModel) written = colmap_model_read (work_path (self, "undistorted/sparse"), error);
+  g_autoptr (GBytes) points = point_colours_encode (self->colours);
 
-  if (written == NULL || !finish_images (self, error)
-      || !move_durably (written->folder, work_path (self, "model"), error)
+  if (!write_file (work_path (self, "undistorted/sparse/points3D.bin"), points, error)
+      || !move_durably (self->undistorted->folder, work_path (self, "model"), error)
       || !move_durably (work_path (self, "model"), work_path (self, "undistorted/" SCENE_MODEL), error)
       || !scene_folder_publish (self->scene, SCENE_PART_UNDISTORTED, work_path (self, "undistorted"),
                                 self->origin, error))
@@ -274,34 +317,26 @@ publish (Undistortion *self, GError **error)
   return TRUE;
 }
 
-static Progress
-read_progress (const Undistortion *self)
+static StepResult
+advance (Undistortion *self, const Workers *workers, GError **error)
 {
-  static const char mark[] = "Undistorting image [";
-  const char *line =
-      self->process != NULL ? g_strrstr (colmap_process_get_output (self->process), mark) : NULL;
+  if (self->phase == PHASE_PLAN)
+    return plan (self, error);
+  if (self->phase == PHASE_MODEL)
+    {
+      StepResult result = colmap_process_step (self->process, workers->cancellable, error);
 
-  if (self->phase == PHASE_GATHER)
-    return (Progress){ "Converting photos", self->n_gathered, self->names->len };
-  if (self->phase == PHASE_COLOUR)
-    return (Progress){ "Colouring points" };
-  return (Progress){ "Undistorting photos",
-                     line != NULL ? g_ascii_strtoull (line + strlen (mark), NULL, 10) : 0, self->names->len };
+      return result == STEP_DONE ? step_more_if (start_photos (self, error)) : result;
+    }
+  return self->n_written < self->names->len ? step_more_if (write_images (self, workers, error))
+                                            : step_done_if (publish (self, error));
 }
 
 StepResult
 undistortion_step (Undistortion *self, const Workers *workers, Progress *progress, GError **error)
 {
-  StepResult result = self->phase == PHASE_PLAN ? plan (self, workers, error)
-                      : self->phase == PHASE_GATHER
-                          ? gather (self, workers->cancellable, error)
-                          : colmap_process_step (self->process, workers->cancellable, error);
+  StepResult result = advance (self, workers, error);
 
-  if (result == STEP_DONE && self->phase == PHASE_COLOUR)
-    result = start_phase (self, PHASE_UNDISTORT, colmap_command_get_words (self->undistorter), "coloured",
-                          "undistorted/", error);
-  else if (result == STEP_DONE && self->phase == PHASE_UNDISTORT)
-    result = step_done_if (publish (self, error));
-  *progress = read_progress (self);
+  *progress = (Progress){ "Undistorting photos", self->n_written, self->names->len };
   return result;
 }
