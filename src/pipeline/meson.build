@@ -16,6 +16,7 @@ pipeline_sources = files(
   'extract/units.c',
   'frames/clip.c',
   'frames/frame-files.c',
+  'frames/spool.c',
   'frames/stretches.c',
   'frames/videos.c',
   'hloc.c',

@@ -106,6 +106,18 @@ class SelectCase(unittest.TestCase):
         self.assertLessEqual(edited.items(), contents(self.frames).items())
         self.assertIn("Raise --count", self.select(self.video, "--count", "4").stderr)
 
+    def test_frames_that_waited_for_a_budget_are_those_that_are_decoded_again(self):
+        # The first budget has no room for all the candidates.
+        for count in "3", "15":
+            self.select(self.video, "--count", count)
+            written = contents(self.frames)
+            for name in written:
+                (self.frames / name).unlink()
+            self.select(self.video, "--count", count)
+            self.assertEqual((contents(self.frames), len(written)), (written, int(count)))
+            self.assertEqual(len(os.listdir(self.frames)), len(written) + 1)
+            shutil.rmtree(self.frames)
+
     def test_the_frames_of_another_program_are_not_replaced(self):
         self.frames.mkdir()
         cv2.imwrite(str(self.frames / "pan_000020.jpg"), self.pictures[20])

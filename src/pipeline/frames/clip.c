@@ -25,7 +25,7 @@ struct Clip
 {
   VideoRecord *record;
   Keyframes *keyframes;
-  gboolean has_budget;
+  Spool *spool;    /* NULL without a budget */
   GArray *present; /* the frames that the folder has, rising */
   gboolean is_unreadable;
 
@@ -74,13 +74,13 @@ replay_notes (Clip *self)
 }
 
 Clip *
-clip_new (VideoRecord *record, gboolean has_budget, GError **error)
+clip_new (VideoRecord *record, Spool *spool, GError **error)
 {
   g_autoptr (Clip) self = g_new0 (Clip, 1);
 
   self->record = record;
-  self->keyframes = keyframes_new (has_budget ? STEP_SAME_VIEW : STEP_USUAL);
-  self->has_budget = has_budget;
+  self->keyframes = keyframes_new (spool != NULL ? STEP_SAME_VIEW : STEP_USUAL);
+  self->spool = spool;
   if (record->former_content != 0)
     frame_files_remove (record, record->former_content, NULL);
   self->present = frame_files_list (record, error);
@@ -156,15 +156,19 @@ is_present (const Clip *self, guint32 number)
   return id_array_find (self->present, number) != ID_ABSENT;
 }
 
+static GBytes *
+encode_frame (Clip *self, VideoFrame *frame, GError **error)
+{
+  return check_video (self, self->decoder->develop (self->video, frame, error))
+             ? video_picture_encode (&frame->picture, self->video->orientation)
+             : NULL;
+}
+
 static gboolean
-write_frame (Clip *self, VideoFrame *frame, guint32 number, GError **error)
+write_frame (Clip *self, GBytes *jpeg, guint32 number, GError **error)
 {
   guint position = self->present->len;
 
-  if (!check_video (self, self->decoder->develop (self->video, frame, error)))
-    return FALSE;
-
-  g_autoptr (GBytes) jpeg = video_picture_encode (&frame->picture, self->video->orientation);
   if (!frame_files_write (self->record, number, jpeg, error))
     return FALSE;
   while (position > 0 && IDS (self->present)[position - 1] > number)
@@ -173,7 +177,25 @@ write_frame (Clip *self, VideoFrame *frame, guint32 number, GError **error)
   return TRUE;
 }
 
-/* Writes the held frames that are chosen, and lets go of all that no longer wait. */
+static guint64
+spool_key (const Clip *self, guint32 number)
+{
+  return self->record->identity.content + number;
+}
+
+static gboolean
+keep_frame (Clip *self, const Held *held, GError **error)
+{
+  if (is_present (self, held->number) || (self->spool != NULL && !spool_has_room (self->spool)))
+    return TRUE;
+
+  g_autoptr (GBytes) jpeg = encode_frame (self, held->frame, error);
+  if (jpeg != NULL && self->spool != NULL)
+    spool_put (self->spool, spool_key (self, held->number), jpeg);
+  return jpeg != NULL && (self->spool != NULL || write_frame (self, jpeg, held->number, error));
+}
+
+/* Keeps the held frames that are chosen, and lets go of all that no longer wait. */
 static gboolean
 settle_held (Clip *self, GError **error)
 {
@@ -183,14 +205,13 @@ settle_held (Clip *self, GError **error)
 
   for (const Held *held = self->held; held < self->held + self->n_held; held++)
     {
-      if (ids_find (keyframes->waiting, keyframes->n_waiting, held->number) != ID_ABSENT && !self->has_budget)
+      if (ids_find (keyframes->waiting, keyframes->n_waiting, held->number) != ID_ABSENT)
         {
           self->held[n_kept++] = *held;
           continue;
         }
-      if (ok && !self->has_budget && id_array_find (keyframes->chosen, held->number) != ID_ABSENT
-          && !is_present (self, held->number))
-        ok = write_frame (self, held->frame, held->number, error);
+      if (ok && id_array_find (keyframes->chosen, held->number) != ID_ABSENT)
+        ok = keep_frame (self, held, error);
       self->decoder->free_frame (held->frame);
     }
   self->n_held = n_kept;
@@ -330,17 +351,19 @@ clip_get_chosen (Clip *self)
 static gboolean
 fetch_frame (Clip *self, guint32 number, const Workers *workers, GError **error)
 {
+  g_autoptr (GBytes) jpeg = self->spool != NULL ? spool_get (self->spool, spool_key (self, number)) : NULL;
   VideoFrame *frame = NULL;
 
+  if (jpeg != NULL)
+    return write_frame (self, jpeg, number, error);
   if ((self->video == NULL && !open_video (self, workers, error))
       || !read_towards (self, number, &frame, error))
     return FALSE;
   if (frame == NULL)
     return TRUE;
-
-  gboolean ok = write_frame (self, frame, number, error);
+  jpeg = encode_frame (self, frame, error);
   self->decoder->free_frame (frame);
-  return ok;
+  return jpeg != NULL && write_frame (self, jpeg, number, error);
 }
 
 static gboolean

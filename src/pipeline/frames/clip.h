@@ -4,12 +4,14 @@
 
 #include "base/parallel.h"
 #include "inputs/video-record.h"
+#include "pipeline/frames/spool.h"
 #include "store/step.h"
 
 typedef struct Clip Clip;
 
-/* It takes the record. Under a budget the scan writes nothing, and keeps more frames to choose from. */
-Clip *clip_new (VideoRecord *record, gboolean has_budget, GError **error);
+/* It takes the record. Under a budget there is a `spool`, which must outlive it. The scan then keeps more
+ * frames to choose from, and puts them there. */
+Clip *clip_new (VideoRecord *record, Spool *spool, GError **error);
 /* What an unfinished scan has found is saved. */
 void clip_free (Clip *clip);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Clip, clip_free)

@@ -31,6 +31,7 @@ struct Videos
   char *folder;
   int lock; /* on the folder; or -1 */
   ProjectLock *hold;
+  Spool *spool; /* NULL without a budget */
   GPtrArray *clips;
   guint n_opened; /* of the paths */
   guint n_scanned;
@@ -60,6 +61,7 @@ static void
 stop (Videos *self)
 {
   g_clear_pointer (&self->clips, g_ptr_array_unref);
+  g_clear_pointer (&self->spool, spool_free);
   g_clear_pointer (&self->paths, g_ptr_array_unref);
   g_clear_pointer (&self->hold, project_lock_free);
   g_clear_pointer (&self->selection, visual_index_selection_free);
@@ -155,8 +157,10 @@ open_next (Videos *self, GError **error)
   /* It may be named twice. */
   if (record == NULL || has_stem (self, record->stem))
     return TRUE;
+  if (self->budget > 0 && self->spool == NULL)
+    self->spool = spool_new (self->folder, self->budget);
 
-  Clip *clip = clip_new (g_steal_pointer (&record), self->budget > 0, error);
+  Clip *clip = clip_new (g_steal_pointer (&record), self->spool, error);
   if (clip != NULL)
     g_ptr_array_add (self->clips, clip);
   return clip != NULL;
