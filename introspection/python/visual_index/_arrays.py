@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 from typing import TYPE_CHECKING, Any
 
-from gi.repository import GLib
+from gi.repository import Gio, GLib
 
 from ._typelibs import typelib
 
@@ -13,10 +13,23 @@ from ._typelibs import typelib
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+# Of a larger array, a piece at a time goes through the processor's cache, so that only one copy is made.
+_PIECE_SIZE = 1 << 18
 
-def array_to_bytes(array: NDArray[Any]) -> GLib.Bytes:
-    """From `bytes`, which PyGObject copies at once. It would walk any other buffer an item at a time."""
-    return GLib.Bytes.new(array.tobytes())
+
+def array_to_bytes(array: NDArray[Any], head: bytes = b"") -> GLib.Bytes:
+    """Through `bytes`, which PyGObject takes at once. It would walk any other buffer an item at a time."""
+    if array.nbytes <= _PIECE_SIZE:
+        return GLib.Bytes.new(head + array.tobytes())
+
+    stream = Gio.MemoryOutputStream.new_resizable()
+    stream.truncate(len(head) + array.nbytes, None)
+    stream.write_all(head, None)
+    step = max(1, _PIECE_SIZE * len(array) // array.nbytes)
+    for start in range(0, len(array), step):
+        stream.write_all(array[start:start + step].tobytes(), None)
+    stream.close(None)
+    return stream.steal_as_bytes()
 
 
 def bytes_to_array(data: GLib.Bytes, dtype: DTypeLike, *row_shape: int) -> NDArray[Any]:
@@ -40,6 +53,7 @@ def array_to_floats(array: NDArray[Any]) -> GLib.Bytes:
 
     if np.can_cast(array.dtype, "float32"):
         return array_to_bytes(array.astype("float32", copy=False))
-    table = io.BytesIO()
-    np.save(table, array.astype("float64") if array.itemsize > 8 else array)
-    return typelib.parse_vectors(GLib.Bytes.new(table.getvalue()))[0]
+    wide, head = array.astype("float64") if array.itemsize > 8 else array, io.BytesIO()
+    layout = {"descr": wide.dtype.str, "fortran_order": False, "shape": wide.shape}
+    np.lib.format.write_array_header_1_0(head, layout)
+    return typelib.parse_vectors(array_to_bytes(wide, head.getvalue()))[0]
