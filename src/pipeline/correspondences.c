@@ -166,18 +166,35 @@ find_original (Visit *visit, const Photo *photo, GError **error)
              : NULL;
 }
 
-/* `bytes` stays NULL if the project has no such record. */
+/* The row is all zeros if the project has no such record. */
 static gboolean
-read_record (const Visit *visit, const Photo *photo, DerivedKind kind, GBytes **bytes, GError **error)
+find_row (const Visit *visit, const DerivedRecord *wanted, DerivedRow *row, GError **error)
+{
+  if (!derived_find (visit->store, &wanted->place, row, error))
+    return FALSE;
+  if (row->slice.size == 0 || row->basis != wanted->basis)
+    *row = (DerivedRow){ 0 };
+  return TRUE;
+}
+
+static gboolean
+find_photo_row (const Visit *visit, const Photo *photo, DerivedKind kind, DerivedRow *row, GError **error)
 {
   DerivedRecord wanted = kind == DERIVED_TILTED_VIEWS
                              ? stored_views_locate (photo->set)
                              : photo_record_locate (photo, kind, visit->has_own_keypoints);
+
+  return find_row (visit, &wanted, row, error);
+}
+
+/* `bytes` stays NULL if the project has no such record. */
+static gboolean
+read_record (const Visit *visit, const Photo *photo, DerivedKind kind, GBytes **bytes, GError **error)
+{
   DerivedRow row;
 
-  return derived_find (visit->store, &wanted.place, &row, error)
-         && (row.slice.size == 0 || row.basis != wanted.basis
-             || (*bytes = derived_read (visit->store->assets, &row, error)) != NULL);
+  return find_photo_row (visit, photo, kind, &row, error)
+         && (row.slice.size == 0 || (*bytes = derived_read (visit->store->assets, &row, error)) != NULL);
 }
 
 static gboolean
@@ -414,6 +431,71 @@ match_bits (Verifier *verifier, const Loaded photos[2])
   return matches;
 }
 
+/* As far as the match stage has stored it. */
+static gboolean
+describe_stored (const Visit *visit, guint position, MatchedPhoto *matched)
+{
+  const Photo *photo = photo_at (visit->self, position);
+  g_autoptr (GBytes) camera = NULL;
+  DerivedRow fine = { 0 }, views = { 0 };
+
+  if (photo->set == 0 || !read_record (visit, photo, DERIVED_CAMERA, &camera, NULL) || camera == NULL
+      || !camera_decode (camera, &matched->camera, NULL)
+      || !packs_describe_set (visit->store, photo->set, &matched->n_keypoints, &matched->stored_checksum,
+                              NULL)
+      || (visit->has_fine_features && !find_photo_row (visit, photo, DERIVED_FINE_FEATURES, &fine, NULL))
+      || (has_views (visit->self, position)
+          && !find_photo_row (visit, photo, DERIVED_TILTED_VIEWS, &views, NULL)))
+    return FALSE;
+  matched->n_keypoints = (visit->has_fine_features ? fine.count : matched->n_keypoints) + views.count;
+  matched->fine_checksum = fine.slice.checksum;
+  matched->views_checksum = views.slice.checksum;
+  return TRUE;
+}
+
+/* NULL unless the match stage has stored them. A failure only costs matching them again. */
+static GArray *
+read_stored_matches (const Visit *visit, const guint positions[2], const guint32 ids[2], FrameMap motion)
+{
+  MatchedPhoto photos[2] = { 0 };
+  g_autoptr (IndexState) index = NULL;
+
+  if (!describe_stored (visit, positions[0], &photos[0]) || !describe_stored (visit, positions[1], &photos[1])
+      || !index_state_load (visit->store, &visit->self->graph->index_key, TRUE, &index, NULL)
+      || index == NULL)
+    return NULL;
+
+  PairTerms terms = {
+    &index->verifier.digest, visit->has_fine_features, { ids[0], ids[1] }, { &photos[0], &photos[1] }, motion
+  };
+  DerivedRecord wanted = pair_record_locate (&terms);
+  DerivedRow row;
+  MatchJob job;
+  if (!find_row (visit, &wanted, &row, NULL)
+      || !pair_record_read (&terms, visit->store->assets, &row, &job, NULL))
+    return NULL;
+
+  g_autoptr (TwoView) outcome = job.outcome;
+  return g_array_ref (outcome->matches);
+}
+
+static GArray *
+match_anew (Visit *visit, const guint positions[2], const guint32 ids[2], FrameMap motion, GError **error)
+{
+  g_autoptr (Verifier) verifier = verifier_load_by_key (visit->store, &visit->self->graph->index_key, error);
+  Loaded photos[2] = { { NULL } };
+  GArray *matches = NULL;
+
+  if (verifier != NULL && load (visit, positions[0], &photos[0], error)
+      && load (visit, positions[1], &photos[1], error))
+    matches = photos[0].set->type == DESCRIPTOR_BITS
+                  ? match_bits (verifier, photos)
+                  : match_fully (verifier, ids, photos, motion, visit->cancellable, error);
+  loaded_clear (&photos[0]);
+  loaded_clear (&photos[1]);
+  return matches;
+}
+
 /* The match stage takes the set with the lower id first, and the order bears on the outcome. */
 static GArray *
 match_in_order (Visit *visit, guint first, guint second, GError **error)
@@ -422,26 +504,15 @@ match_in_order (Visit *visit, guint first, guint second, GError **error)
   guint32 a = photo_at (self, first)->set != 0 ? photo_at (self, first)->set : QUERY_ID + (first > second);
   guint32 b = photo_at (self, second)->set != 0 ? photo_at (self, second)->set : QUERY_ID + (second > first);
   gboolean is_reversed = a != b ? a > b : first > second;
-  g_autoptr (Verifier) verifier = verifier_load_by_key (visit->store, &self->graph->index_key, error);
-  FrameMap motion = selection_find_motion (self->graph->selection, is_reversed ? second : first,
-                                           is_reversed ? first : second);
-  Loaded photos[2] = { { NULL } };
-  GArray *matches = NULL;
+  const guint positions[] = { is_reversed ? second : first, is_reversed ? first : second };
+  const guint32 ids[] = { MIN (a, b), MAX (a, b) };
+  FrameMap motion = selection_find_motion (self->graph->selection, positions[0], positions[1]);
+  GArray *matches = read_stored_matches (visit, positions, ids, motion);
 
-  if (verifier != NULL && load (visit, first, &photos[is_reversed], error)
-      && load (visit, second, &photos[!is_reversed], error))
-    matches = photos[0].set->type == DESCRIPTOR_BITS
-                  ? match_bits (verifier, photos)
-                  : match_fully (verifier, (guint32[]){ MIN (a, b), MAX (a, b) }, photos, motion,
-                                 visit->cancellable, error);
-  for (guint i = 0; matches != NULL && is_reversed && i < matches->len; i++)
-    {
-      FeatureMatch *match = &g_array_index (matches, FeatureMatch, i);
-
-      *match = (FeatureMatch){ match->second, match->first };
-    }
-  loaded_clear (&photos[0]);
-  loaded_clear (&photos[1]);
+  if (matches == NULL)
+    matches = match_anew (visit, positions, ids, motion, error);
+  if (matches != NULL && is_reversed)
+    matches_reverse (matches);
   return matches;
 }
 

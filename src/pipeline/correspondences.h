@@ -1,6 +1,7 @@
-/* The keypoints and the matches of any photos of a view graph, a query's too, computed when they are asked
- * for. A stored photo has the rows that the match stage gives it, and two have the matches that it finds.
- * Nothing is written, and the project is open only within a call. Calls from several threads take turns. */
+/* The keypoints and the matches of any photos of a view graph, a query's too, read or computed when they
+ * are asked for. A stored photo has the rows that the match stage gives it, and two have the matches that it
+ * finds. Nothing is written, and the project is open only within a call. Calls from several threads take
+ * turns. */
 #pragma once
 
 #include "inputs/given-input.h"

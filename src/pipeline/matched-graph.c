@@ -91,31 +91,81 @@ matched_graph_order_pair (const MatchedGraph *matched, guint position, guint pho
 }
 
 DerivedRecord
-matched_graph_locate_pair (const MatchedGraph *matched, guint pair)
+pair_record_locate (const PairTerms *terms)
 {
-  DerivedRecord record = { { matched->has_fine_features ? DERIVED_FINE_MATCHES : DERIVED_MATCHES } };
+  DerivedRecord record = { { terms->has_fine_features ? DERIVED_FINE_MATCHES : DERIVED_MATCHES,
+                             { terms->sets[0], terms->sets[1] } } };
   guint64 parts[15] = { VERIFY_VERSION, TWO_VIEW_VERSION, SECOND_LOOK_VERSION,
-                        load_u64 (matched->verifier.bytes) },
+                        load_u64 (terms->verifier->bytes) },
           *next = parts + 4;
-  guint photos[2];
 
-  matched_graph_order_pair (matched, pair, photos);
   for (guint i = 0; i < 2; i++)
     {
-      const MatchedPhoto *photo = &matched->photos[photos[i]];
+      const MatchedPhoto *photo = terms->photos[i];
 
-      record.place.sets[i] = set_of (matched->graph, photos[i]);
       *next++ = photo->stored_checksum;
       *next++ = photo->fine_checksum;
       *next++ = photo->views_checksum;
       *next++ = MAX (photo->camera.width, photo->camera.height);
       *next++ = load_u64 ((const guint8 *) &photo->camera.focal);
     }
-
-  FrameMap motion = selection_find_motion (matched->graph->selection, photos[0], photos[1]);
-  *next = checksum_of (&motion, sizeof motion);
+  *next = checksum_of (&terms->motion, sizeof terms->motion);
   record.basis = checksum_of (parts, sizeof parts);
   return record;
+}
+
+gboolean
+pair_record_read (const PairTerms *terms, Assets *assets, const DerivedRow *row, MatchJob *job,
+                  GError **error)
+{
+  g_autoptr (GBytes) bytes = derived_read (assets, row, error);
+
+  if (bytes == NULL || !match_job_decode (bytes, job, error))
+    return FALSE;
+  for (guint i = 0; i < job->outcome->matches->len; i++)
+    {
+      FeatureMatch match = g_array_index (job->outcome->matches, FeatureMatch, i);
+
+      if (match.first >= terms->photos[0]->n_keypoints || match.second >= terms->photos[1]->n_keypoints)
+        {
+          g_clear_pointer (&job->outcome, two_view_free);
+          return FAIL (error, CORRUPT, "A stored match names a feature that its photo lacks");
+        }
+    }
+  return TRUE;
+}
+
+void
+matches_reverse (GArray *matches)
+{
+  for (guint i = 0; i < matches->len; i++)
+    {
+      FeatureMatch *match = &g_array_index (matches, FeatureMatch, i);
+
+      *match = (FeatureMatch){ match->second, match->first };
+    }
+}
+
+static PairTerms
+terms_of (const MatchedGraph *matched, guint pair)
+{
+  const ViewGraph *graph = matched->graph;
+  guint photos[2];
+
+  matched_graph_order_pair (matched, pair, photos);
+  return (PairTerms){ &matched->verifier,
+                      matched->has_fine_features,
+                      { set_of (graph, photos[0]), set_of (graph, photos[1]) },
+                      { &matched->photos[photos[0]], &matched->photos[photos[1]] },
+                      selection_find_motion (graph->selection, photos[0], photos[1]) };
+}
+
+DerivedRecord
+matched_graph_locate_pair (const MatchedGraph *matched, guint pair)
+{
+  PairTerms terms = terms_of (matched, pair);
+
+  return pair_record_locate (&terms);
 }
 
 Digest
@@ -223,15 +273,13 @@ match_reader_read_keypoints (MatchReader *reader, guint photo, GError **error)
 static gboolean
 load_job (const MatchReader *reader, guint pair, MatchJob *job, GError **error)
 {
-  DerivedRecord wanted = matched_graph_locate_pair (reader->matched, pair);
+  PairTerms terms = terms_of (reader->matched, pair);
+  DerivedRecord wanted = pair_record_locate (&terms);
   DerivedRow row;
 
-  if (!derived_find (reader->store, &wanted.place, &row, error))
-    return FALSE;
-
-  g_autoptr (GBytes) bytes =
-      derived_read (reader->store->assets, row.basis == wanted.basis ? &row : &(DerivedRow){ 0 }, error);
-  return bytes != NULL && match_job_decode (bytes, job, error);
+  return derived_find (reader->store, &wanted.place, &row, error)
+         && pair_record_read (&terms, reader->store->assets,
+                              row.basis == wanted.basis ? &row : &(DerivedRow){ 0 }, job, error);
 }
 
 gboolean
@@ -252,16 +300,8 @@ match_reader_read_pair (MatchReader *reader, guint pair, PixelMatches *matches, 
     return FALSE;
 
   g_autoptr (TwoView) outcome = job.outcome;
-  for (guint i = 0; i < outcome->matches->len; i++)
-    {
-      FeatureMatch *match = &g_array_index (outcome->matches, FeatureMatch, i);
-
-      if (match->first >= matched->photos[photos[0]].n_keypoints
-          || match->second >= matched->photos[photos[1]].n_keypoints)
-        return FAIL (error, CORRUPT, "A stored match names a feature that its photo lacks");
-      if (is_reversed)
-        *match = (FeatureMatch){ match->second, match->first };
-    }
+  if (is_reversed)
+    matches_reverse (outcome->matches);
 
   PixelFrame first =
       frame_of (&matched->photos[photos[0]].camera, job.set_sizes[0], !matched->has_fine_features);

@@ -3,6 +3,7 @@
  * pairs are known by their positions in `graph`. Once it is shared, it never changes. */
 #pragma once
 
+#include "geometry/matcher.h"
 #include "geometry/pixel-frame.h"
 #include "image/camera.h"
 #include "pipeline/view-graph.h"
@@ -51,6 +52,23 @@ Digest matched_graph_pair_key (const MatchedGraph *matched, guint pair);
 Digest matched_graph_photo_key (const MatchedGraph *matched, guint photo);
 gboolean matched_graph_order_pair (const MatchedGraph *matched, guint pair, guint photos[2]);
 DerivedRecord matched_graph_locate_pair (const MatchedGraph *matched, guint pair);
+
+/* Two photos in the order in which they are matched, with all that their record depends on. */
+typedef struct
+{
+  const Digest *verifier;
+  gboolean has_fine_features;
+  guint32 sets[2];
+  const MatchedPhoto *photos[2];
+  FrameMap motion;
+} PairTerms;
+
+DerivedRecord pair_record_locate (const PairTerms *terms);
+/* As match_job_decode(), for the row of that record. */
+gboolean pair_record_read (const PairTerms *terms, Assets *assets, const DerivedRow *row, MatchJob *job,
+                           GError **error);
+/* Exchanges the two sides of each FeatureMatch. */
+void matches_reverse (GArray *matches);
 
 #define KEYPOINT_COLUMNS 6
 
