@@ -100,9 +100,9 @@ blobs_find (const Pyramid *pyramid, GArray *blobs)
   for (int octave = 0; octave < pyramid->n_octaves; octave++)
     {
       const Plane *planes = pyramid->octaves[octave];
-      g_autofree Extremum *found = g_new (Extremum, OCTAVE_LAYERS * planes[0].stride);
+      g_autofree Extremum *found = g_new (Extremum, planes[0].stride * EXTREMA_ROWS * OCTAVE_LAYERS);
 
-      for (int y = BORDER; y < planes[0].height - BORDER; y++)
+      for (int y = BORDER; y < planes[0].height - BORDER; y += EXTREMA_ROWS)
         {
           gsize count = kernels->find_extrema (planes, y, threshold, found, pyramid->scratch);
 
@@ -110,7 +110,7 @@ blobs_find (const Pyramid *pyramid, GArray *blobs)
             {
               Blob blob = { .octave = octave };
 
-              if (locate (planes, found[i].x, y, found[i].layer, &blob))
+              if (locate (planes, found[i].x, found[i].y, found[i].layer, &blob))
                 g_array_append_val (blobs, blob);
             }
         }

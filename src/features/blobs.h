@@ -1,5 +1,5 @@
-/* SIFT's detector (Lowe, 2004; see sift.h). Blobs are the extrema in place and scale of the difference of
- * Gaussians (DoG),
+/* SIFT's detector (Lowe, 2004; see sift.h). Blobs are the maxima in place and scale of the size of the
+ * difference of Gaussians (DoG),
  *
  *   D (x, y, sigma) = (G (2^(1/3) sigma) - G (sigma)) * image.
  *

@@ -5,7 +5,7 @@
 #include "features/sift.h"
 
 /* Part of the key under which fine features are stored: raise it with any change to them. */
-#define FINE_SIFT_VERSION 1
+#define FINE_SIFT_VERSION 2
 /* How many blobs are kept. About one in seven has two directions, and gives two features. */
 #define FINE_SIFT_BLOBS 10000
 /* The most working memory beside the image, at any size, but for 20 bytes for each blob that is found. */

@@ -80,16 +80,12 @@ lay_out (Pyramid *pyramid, int width, int height)
 }
 
 static void
-decimate (const Plane *from, const Plane *to)
+blur_next (const Pyramid *pyramid, int octave, int plane)
 {
-  for (ptrdiff_t y = 0; y < to->height; y++)
-    {
-      const int16_t *restrict source = from->pixels + 2 * y * from->stride;
-      int16_t *restrict row = to->pixels + y * to->stride;
+  const Plane *planes = pyramid->octaves[octave];
+  Blur blur = blur_between (pyramid_sigma ((float) plane - 1), pyramid_sigma ((float) plane));
 
-      for (ptrdiff_t x = 0; x < to->width; x++)
-        row[x] = source[2 * x];
-    }
+  scale_space_kernels ()->blur (&planes[plane - 1], &blur, &planes[plane], pyramid->scratch);
 }
 
 gboolean
@@ -113,15 +109,18 @@ pyramid_build (Pyramid *pyramid, const GreyImage *image, guint side)
           kernels->blur (&planes[1], &blur, &planes[0], pyramid->scratch);
         }
       else
-        decimate (&pyramid->octaves[o - 1][OCTAVE_LAYERS], &planes[0]);
-
-      for (int p = 1; p < OCTAVE_PLANES; p++)
-        {
-          Blur blur = blur_between (pyramid_sigma ((float) p - 1), pyramid_sigma ((float) p));
-
-          kernels->blur (&planes[p - 1], &blur, &planes[p], pyramid->scratch);
-        }
+        kernels->halve (&pyramid->octaves[o - 1][OCTAVE_LAYERS], &planes[0]);
+      for (int p = 1; p <= OCTAVE_LAYERS; p++)
+        blur_next (pyramid, o, p);
     }
+  /* The widest blurs are those of the next octave's first planes, and enlarging these is far cheaper. */
+  for (int o = 0; o < pyramid->n_octaves; o++)
+    for (int p = OCTAVE_LAYERS + 1; p < OCTAVE_PLANES; p++)
+      if (o + 1 < pyramid->n_octaves)
+        kernels->enlarge (&pyramid->octaves[o + 1][p - OCTAVE_LAYERS], &pyramid->octaves[o][p],
+                          pyramid->scratch);
+      else
+        blur_next (pyramid, o, p);
   return TRUE;
 }
 

@@ -1,5 +1,6 @@
 #include "features/sift.h"
 
+#include "base/sort.h"
 #include "features/sift-private.h"
 #include "kernels/patches.h"
 
@@ -10,8 +11,6 @@
 #define WORKING_AREA (1024 * 768)
 #define LEAST_WORKING_SIDE 1024
 #define MOST_WORKING_SIDE 2048
-/* A second direction gives a second feature if it is at least this strong, relative to the first. */
-#define SECOND_DIRECTION 0.85f
 /* Features are balanced over a grid of this many cells a side. */
 #define BALANCE_CELLS 10
 /* Added to each cell's sum of contrasts, as a share of their mean. Less would lift the noise of an empty sky.
@@ -81,7 +80,8 @@ sift_choose_blobs (const Sift *sift, const FeatureSet *frame, const GreyImage *m
   const Blob *blobs = (const Blob *) sift->blobs->data;
   g_autofree guint *cells = g_new (guint, sift->blobs->len);
   float sums[BALANCE_CELLS * BALANCE_CELLS] = { 0 }, total = 0;
-  TopK top = { chosen, most };
+  g_autofree guint64 *keys = g_new (guint64, 2 * (gsize) sift->blobs->len + 1);
+  guint count = 0;
 
   for (guint i = 0; i < sift->blobs->len; i++)
     {
@@ -98,69 +98,101 @@ sift_choose_blobs (const Sift *sift, const FeatureSet *frame, const GreyImage *m
   float least = total * BALANCE_FLOOR / (BALANCE_CELLS * BALANCE_CELLS);
   for (guint i = 0; i < sift->blobs->len; i++)
     if (cells[i] != G_MAXUINT)
-      top_k_offer (&top, fabsf (blobs[i].contrast) / (sums[cells[i]] + least), i);
-  top_k_sort (&top);
-  return top.count;
+      {
+        float strength = fabsf (blobs[i].contrast) / (sums[cells[i]] + least);
+        guint32 bits;
+
+        /* Positive floats order as their bits do. */
+        memcpy (&bits, &strength, sizeof bits);
+        keys[count++] = (guint64) ~bits << 32 | i;
+      }
+
+  const guint64 *sorted = sort_by_bits (keys, keys + count, count, 32, 64);
+  for (guint i = 0; i < MIN (count, most); i++)
+    chosen[i] = (Scored){ 0, (guint32) sorted[i] };
+  return MIN (count, most);
 }
 
-/* The one or two strongest peaks of a histogram, in turns. */
-static guint
-find_directions (const float histogram[ORIENTATION_BINS], float angles[2])
+/* The positions of the chosen blobs, in the order in which those were found. That is row by row, so that most
+ * of a patch's pixels are in the cache from the patches before it. */
+static guint32 *
+order_by_place (const Sift *sift, const Scored *chosen, guint count)
 {
-  Scored peaks[2];
-  TopK top = { peaks, 2 };
+  g_autofree guint32 *starts = g_new0 (guint32, sift->blobs->len + 1);
+  guint32 *order = g_new0 (guint32, count + 1);
 
-  for (guint bin = 0; bin < ORIENTATION_BINS; bin++)
-    if (histogram[bin] > histogram[(bin + ORIENTATION_BINS - 1) % ORIENTATION_BINS]
-        && histogram[bin] >= histogram[(bin + 1) % ORIENTATION_BINS])
-      top_k_offer (&top, histogram[bin], bin);
-  top_k_sort (&top);
-  if (top.count == 2 && peaks[1].score < SECOND_DIRECTION * peaks[0].score)
-    top.count = 1;
+  for (guint i = 0; i < count; i++)
+    starts[chosen[i].id]++;
+  counts_to_starts (starts, sift->blobs->len);
+  for (guint i = 0; i < count; i++)
+    order[starts[chosen[i].id]++] = i;
+  return order;
+}
 
-  for (guint i = 0; i < top.count; i++)
+static Directions *
+orient_blobs (const Sift *sift, const Scored *chosen, guint count)
+{
+  g_autofree guint32 *order = order_by_place (sift, chosen, count);
+  g_autofree Patch *patches = g_new (Patch, count + 1);
+  g_autofree Directions *found = g_new (Directions, count + 1);
+  Directions *directions = g_new0 (Directions, count + 1);
+
+  for (guint i = 0; i < count; i++)
+    patches[i] = patch_of (sift, &g_array_index (sift->blobs, Blob, chosen[order[i]].id), 0);
+  patch_kernels ()->orient (sift->pyramid.block, patches, count, found);
+  for (guint i = 0; i < count; i++)
+    directions[order[i]] = found[i];
+  return directions;
+}
+
+/* One feature for each of `chosen`, at its one of `angles`. */
+static FeatureSet *
+describe_at (const Sift *sift, const Scored *chosen, const float *angles, guint count)
+{
+  FeatureSet *set = feature_set_new (DESCRIPTOR_BYTES, SIFT_DIMENSION, count);
+  g_autofree guint32 *order = order_by_place (sift, chosen, count);
+  g_autofree Patch *patches = g_new (Patch, count + 1);
+  g_autofree guint8 *descriptors = g_malloc_n (count + 1, SIFT_DIMENSION);
+
+  for (guint i = 0; i < count; i++)
     {
-      float fall_before = peaks[i].score - histogram[(peaks[i].id + ORIENTATION_BINS - 1) % ORIENTATION_BINS];
-      float fall_after = peaks[i].score - histogram[(peaks[i].id + 1) % ORIENTATION_BINS];
-      float bin = (float) peaks[i].id + (fall_before - fall_after) / (2 * (fall_before + fall_after));
+      const Blob *blob = &g_array_index (sift->blobs, Blob, chosen[order[i]].id);
+      Keypoint *point = &set->keypoints[order[i]];
 
-      angles[i] = bin / ORIENTATION_BINS + (bin < 0 ? 1.0f : 0.0f);
+      patches[i] = patch_of (sift, blob, angles[order[i]]);
+      *point = sift_locate_blob (sift, blob);
+      point->scale *= pyramid_sigma (blob->layer);
+      point->angle = angles[order[i]];
     }
-  return top.count;
+  patch_kernels ()->describe (sift->pyramid.block, patches, count, descriptors);
+  for (gsize i = 0; i < count; i++)
+    memcpy (set->descriptors + (gsize) order[i] * SIFT_DIMENSION, descriptors + i * SIFT_DIMENSION,
+            SIFT_DIMENSION);
+  return set;
 }
 
 FeatureSet *
 sift_describe_blobs (const Sift *sift, const Scored *chosen, guint n_chosen, guint most)
 {
-  const PatchKernels *kernels = patch_kernels ();
-  g_autofree Patch *patches = g_new (Patch, MAX (most, n_chosen) + 1);
-  g_autofree Keypoint *points = g_new (Keypoint, most + 1);
-  g_autofree gpointer memory = g_malloc ((n_chosen + 1) * sizeof (float[ORIENTATION_BINS]));
-  float (*histograms)[ORIENTATION_BINS] = memory;
+  g_autofree Scored *blobs = g_new (Scored, most + 1);
+  g_autofree float *angles = g_new (float, most + 1);
   guint count = 0;
 
-  for (guint i = 0; i < n_chosen; i++)
-    patches[i] = patch_of (sift, &g_array_index (sift->blobs, Blob, chosen[i].id), 0);
-  kernels->orient (sift->pyramid.block, patches, n_chosen, histograms);
-
-  for (guint i = 0; i < n_chosen; i++)
+  /* Some blobs give two features, so the last ones are oriented only as far as they are needed. */
+  for (guint first = 0, end; first < n_chosen && count < most; first = end)
     {
-      const Blob *blob = &g_array_index (sift->blobs, Blob, chosen[i].id);
-      float angles[2];
-      guint n_angles = find_directions (histograms[i], angles);
+      end = MIN (n_chosen, first + (most - count) * 3 / 4 + 1);
 
-      for (guint j = 0; j < n_angles && count < most; j++, count++)
-        {
-          patches[count] = patch_of (sift, blob, angles[j]);
-          points[count] = sift_locate_blob (sift, blob);
-          points[count].scale *= pyramid_sigma (blob->layer);
-          points[count].angle = angles[j];
-        }
+      g_autofree Directions *directions = orient_blobs (sift, chosen + first, end - first);
+      for (guint i = first; i < end; i++)
+        for (int j = 0; j < directions[i - first].count && count < most; j++, count++)
+          {
+            blobs[count] = chosen[i];
+            angles[count] = directions[i - first].turns[j];
+          }
     }
 
-  FeatureSet *set = feature_set_new (DESCRIPTOR_BYTES, SIFT_DIMENSION, count);
-  memcpy (set->keypoints, points, count * sizeof (Keypoint));
-  kernels->describe (sift->pyramid.block, patches, count, set->descriptors);
+  FeatureSet *set = describe_at (sift, blobs, angles, count);
   feature_set_coarsen (set);
   return set;
 }
@@ -168,19 +200,9 @@ sift_describe_blobs (const Sift *sift, const Scored *chosen, guint n_chosen, gui
 FeatureSet *
 sift_describe_upright (const Sift *sift, const Scored *chosen, guint count)
 {
-  FeatureSet *set = feature_set_new (DESCRIPTOR_BYTES, SIFT_DIMENSION, count);
-  g_autofree Patch *patches = g_new (Patch, count + 1);
+  g_autofree float *angles = g_new0 (float, count + 1);
 
-  for (guint i = 0; i < count; i++)
-    {
-      const Blob *blob = &g_array_index (sift->blobs, Blob, chosen[i].id);
-
-      patches[i] = patch_of (sift, blob, 0);
-      set->keypoints[i] = sift_locate_blob (sift, blob);
-      set->keypoints[i].scale *= pyramid_sigma (blob->layer);
-    }
-  patch_kernels ()->describe (sift->pyramid.block, patches, count, set->descriptors);
-  return set;
+  return describe_at (sift, chosen, angles, count);
 }
 
 FeatureSet

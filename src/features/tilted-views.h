@@ -11,7 +11,7 @@
 #include "features/sift.h"
 
 /* Part of the key under which views are stored: raise it with any change to them. */
-#define TILTED_VIEWS_VERSION 2
+#define TILTED_VIEWS_VERSION 3
 #define N_TILTS 7
 /* The last view has no tilt, and is for changed light. That turns keypoints and reverses contrast, so its
  * features are upright and ignore the sign of a gradient. They match only those of other such views. */

@@ -10,7 +10,7 @@
 /* Raise it with any change to the features, tags or verdict that a file gets. Stored photos are then
  * extracted once more when their files are there. Until then they answer queries, since the fingerprint
  * stays. */
-#define EXTRACTOR_REVISION 1
+#define EXTRACTOR_REVISION 2
 
 typedef struct
 {

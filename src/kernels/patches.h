@@ -1,5 +1,5 @@
 /* SIFT's orientation and descriptor (Lowe, 2004; see features/sift.h). The orientation is a peak in a
- * histogram of 36 gradient directions. The descriptor h holds 8 directions in each of 4 x 4 bins, capped at
+ * histogram of 64 gradient directions. The descriptor h holds 8 directions in each of 4 x 4 bins, capped at
  * 0.2 |h|. It is stored as RootSIFT,
  *
  *   512 sqrt (h_i / the sum of h),
@@ -15,7 +15,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define ORIENTATION_BINS 36
 #define PATCH_DESCRIPTOR_SIZE 128
 #define PATCH_MAX_SIDE 128
 
@@ -32,11 +31,17 @@ typedef struct
   float axis_y;
 } Patch;
 
+/* The strongest direction of a patch's gradients, and the next if it is nearly as strong. A flat patch has
+ * none. */
 typedef struct
 {
-  /* Smoothed histograms of gradient direction; bin 0 is centred on the first axis. */
-  void (*orient) (const int16_t *block, const Patch *patches, size_t count,
-                  float (*histograms)[ORIENTATION_BINS]);
+  int32_t count;
+  float turns[2]; /* from the first axis */
+} Directions;
+
+typedef struct
+{
+  void (*orient) (const int16_t *block, const Patch *patches, size_t count, Directions *directions);
   /* RootSIFT times 512, ordered by row, column and direction. */
   void (*describe) (const int16_t *block, const Patch *patches, size_t count, uint8_t *descriptors);
   /* The grey levels of `side` x `side` samples that lie `step` sigmas apart. Rows run along the first axis.

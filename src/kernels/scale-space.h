@@ -13,6 +13,8 @@
 #define BLUR_MAX_RADIUS 16
 #define OCTAVE_LAYERS 3
 #define OCTAVE_PLANES (OCTAVE_LAYERS + 3)
+/* How many rows find_extrema takes at once. */
+#define EXTREMA_ROWS 2
 
 typedef struct
 {
@@ -39,12 +41,12 @@ typedef struct
 
 typedef struct
 {
-  uint16_t x;
+  uint16_t x, y;
   uint16_t layer; /* 1 to OCTAVE_LAYERS */
 } Extremum;
 
 /* The size of the `scratch` that the kernels below take, in words. */
-#define SCALE_SPACE_SCRATCH(stride) (2 * OCTAVE_LAYERS * ((stride) + 2 * PLANE_ALIGN))
+#define SCALE_SPACE_SCRATCH(stride) (2 * EXTREMA_ROWS * OCTAVE_LAYERS * ((stride) + 2 * PLANE_ALIGN))
 
 typedef struct
 {
@@ -54,8 +56,12 @@ typedef struct
   void (*mix_rows) (const int16_t *first, const int16_t *second, int16_t share, int width, int16_t *out);
   /* The planes have one size, and edges repeat outwards. */
   void (*blur) (const Plane *from, const Blur *blur, const Plane *to, int16_t *scratch);
-  /* Lists the places in an inner row where the difference of two planes passes `threshold` and none of its 26
-   * neighbours is further out. `found` has room for OCTAVE_LAYERS rows. */
+  /* Takes every other pixel of every other row, from the first. */
+  void (*halve) (const Plane *from, const Plane *to);
+  /* Undoes `halve` for a plane that is blurred by two pixels or more. */
+  void (*enlarge) (const Plane *from, const Plane *to, int16_t *scratch);
+  /* Lists the places in the inner rows from `y` on where the difference of two planes reaches `threshold` in
+   * size, and none of its 26 neighbours is larger. `found` has room for each layer of those rows. */
   size_t (*find_extrema) (const Plane planes[OCTAVE_PLANES], int y, int16_t threshold, Extremum *found,
                           int16_t *scratch);
 } ScaleSpaceKernels;

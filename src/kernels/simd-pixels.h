@@ -31,22 +31,37 @@ DEFINE_WORD_OPERATION (word_mean, avg_epu16, vrhaddq_s16, ((uint16_t) a[i] + (ui
 /* a * b / 32768, rounded, for b that is not negative. */
 DEFINE_WORD_OPERATION (word_scale, mulhrs_epi16, vqrdmulhq_s16, (a[i] * b[i] + 0x4000) >> 15)
 
-/* One bit for each lane that a comparison set, the first lane lowest. */
+INLINE VecI16
+word_magnitude (VecI16 a)
+{
+#if defined(X86)
+  return (VecI16) X86 (abs_epi16) ((NativeInts) a);
+#else
+  return word_max (a, -a);
+#endif
+}
+
+/* One bit for each of 32 lanes that a comparison set, the first lane lowest. */
 INLINE uint32_t
-word_bits (VecI16 mask)
+word_bits (const VecI16 masks[32 / WORDS])
 {
 #if defined(KERNEL_AVX512)
-  return _mm512_movepi16_mask ((NativeInts) mask);
+  return _mm512_movepi16_mask ((NativeInts) masks[0]);
 #elif defined(KERNEL_AVX2)
-  __m128i low = _mm256_castsi256_si128 ((NativeInts) mask);
+  __m256i bytes = _mm256_packs_epi16 ((NativeInts) masks[0], (NativeInts) masks[1]);
 
-  return (uint32_t) _mm_movemask_epi8 (
-      _mm_packs_epi16 (low, _mm256_extracti128_si256 ((NativeInts) mask, 1)));
+  return (uint32_t) _mm256_movemask_epi8 (_mm256_permute4x64_epi64 (bytes, 0xd8));
 #else
-  VecI32 pairs = (VecI32) (mask & (VecI16){ 1, 2, 4, 8, 16, 32, 64, 128 });
-  uint32_t halves = (uint32_t) (pairs[0] | pairs[1] | pairs[2] | pairs[3]);
+  uint32_t bits = 0;
 
-  return (halves | halves >> 16) & 0xff;
+  FOR_UNROLLED (v, 32 / WORDS)
+    {
+      VecI32 pairs = (VecI32) (masks[v] & (VecI16){ 1, 2, 4, 8, 16, 32, 64, 128 });
+      uint32_t halves = (uint32_t) (pairs[0] | pairs[1] | pairs[2] | pairs[3]);
+
+      bits |= ((halves | halves >> 16) & 0xff) << v * WORDS;
+    }
+  return bits;
 #endif
 }
 
@@ -73,12 +88,19 @@ blend_byte_pairs (const uint8_t *from, const uint8_t picks[16], const uint8_t we
 
 /* In each lane, the words at `base[index]` and just after it. */
 INLINE VecI32
-gather_word_pairs (const int16_t *base, VecI32 index)
+gather_word_pairs (const int16_t *base, const int32_t index[LANES])
 {
 #if defined(KERNEL_AVX512)
-  return (VecI32) _mm512_i32gather_epi32 ((NativeInts) index, base, 2);
+  return (VecI32) _mm512_i32gather_epi32 ((NativeInts) i32_load (index), base, 2);
 #elif defined(KERNEL_AVX2)
-  return (VecI32) _mm256_i32gather_epi32 ((const void *) base, (NativeInts) index, 2);
+  /* The gather instruction is slower than this on AMD's processors. */
+#define BLEND(a, b, lanes_of_b) _mm256_blend_epi32 (a, b, lanes_of_b)
+#define TWO(lane)                                                                                            \
+  BLEND ((NativeInts) i32_load_splat (base + index[lane]),                                                   \
+         (NativeInts) i32_load_splat (base + index[(lane) + 1]), 0xaa)
+  return (VecI32) BLEND (BLEND (TWO (0), TWO (2), 0xcc), BLEND (TWO (4), TWO (6), 0xcc), 0xf0);
+#undef TWO
+#undef BLEND
 #else
   int32_t pairs[LANES];
 

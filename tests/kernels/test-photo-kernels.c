@@ -105,20 +105,44 @@ test_resampling (SimdLevel level)
     CHECK (abs (2 * mixed[i] - (3 * wide[i] + wide[32 + i])) <= 1);
 }
 
+/* A wave as short as a blur of two pixels leaves. Its odd size has a row and a column that halving drops. */
+static void
+test_enlarging (SimdLevel level)
+{
+  Plane whole = { block[0], 71, HEIGHT - 1, STRIDE }, half = { block[1], 35, HEIGHT / 2 - 1, STRIDE },
+        again = whole;
+
+  again.pixels = memset (block[2], 0xff, sizeof block[2]);
+  for (int y = 0; y < HEIGHT; y++)
+    for (int x = 0; x < STRIDE; x++)
+      block[0][y * STRIDE + x] =
+          (int16_t) (16320 * (1 + portable_cos (0.05f * (float) x + 0.04f * (float) y)));
+  scale_space_kernels_for (level)->halve (&whole, &half);
+  scale_space_kernels_for (level)->enlarge (&half, &again, scratch);
+  for (int y = 0; y < whole.height; y++)
+    for (int x = 0; x < whole.width; x++)
+      {
+        bool is_inner = x > 4 && x < whole.width - 7 && y > 4 && y < whole.height - 7;
+
+        CHECK (block[2][y * STRIDE + x] >= 0);
+        CHECK (!is_inner
+               || abs (block[2][y * STRIDE + x] - block[0][y * STRIDE + x]) < (x % 2 || y % 2 ? 12 : 1));
+      }
+}
+
 static bool
 is_extremum (int x, int y, int layer, int threshold)
 {
-  int value = block[layer + 1][y * STRIDE + x] - block[layer][y * STRIDE + x];
+  int size = abs (block[layer + 1][y * STRIDE + x] - block[layer][y * STRIDE + x]);
 
   for (int i = 0; i < 27; i++)
     {
       int at = (y + i / 3 % 3 - 1) * STRIDE + x + i % 3 - 1;
-      int other = block[layer + i / 9][at] - block[layer + i / 9 - 1][at];
 
-      if (value > 0 ? other > value : other < value)
+      if (abs (block[layer + i / 9][at] - block[layer + i / 9 - 1][at]) > size)
         return false;
     }
-  return abs (value) >= threshold;
+  return size >= threshold;
 }
 
 static void
@@ -126,26 +150,59 @@ test_extrema (SimdLevel level)
 {
   Random random = random_seeded (2);
   Plane planes[OCTAVE_PLANES];
-  Extremum found[OCTAVE_LAYERS * STRIDE];
+  Extremum found[EXTREMA_ROWS * OCTAVE_LAYERS * STRIDE];
   size_t total = 0;
 
   fill_planes (&random, 71, planes);
-  for (int y = 1; y < HEIGHT - 1; y++)
+  for (int top = 1; top < HEIGHT - EXTREMA_ROWS; top += EXTREMA_ROWS)
     {
-      size_t count = scale_space_kernels_for (level)->find_extrema (planes, y, 25000, found, scratch),
+      size_t count = scale_space_kernels_for (level)->find_extrema (planes, top, 25000, found, scratch),
              next = 0;
 
-      for (int layer = 1; layer <= OCTAVE_LAYERS; layer++)
-        for (int x = 1; x < 70; x++)
-          if (is_extremum (x, y, layer, 25000))
-            {
-              CHECK (next < count && found[next].x == x && found[next].layer == layer);
-              next++;
-            }
+      for (int y = top; y < top + EXTREMA_ROWS; y++)
+        for (int layer = 1; layer <= OCTAVE_LAYERS; layer++)
+          for (int x = 1; x < 70; x++)
+            if (is_extremum (x, y, layer, 25000))
+              {
+                CHECK (next < count && found[next].x == x && found[next].y == y
+                       && found[next].layer == layer);
+                next++;
+              }
       CHECK (next == count);
       total += count;
     }
   CHECK (total > 100);
+}
+
+/* On a ramp every gradient is the same, so its angle from the patch's axis decides everything. */
+static void
+test_ramps (SimdLevel level)
+{
+  for (int i = 0; i < 48; i++)
+    {
+      float slope = (float) i / 48, axis = 0.3f;
+      Patch patch = {
+        0, STRIDE, STRIDE - 1, HEIGHT - 1, 20.3f, 19.6f, 2 * portable_cos (axis), 2 * portable_sin (axis)
+      };
+      Directions directions;
+      uint8_t descriptor[PATCH_DESCRIPTOR_SIZE];
+
+      for (int y = 0; y < HEIGHT; y++)
+        for (int x = 0; x < HEIGHT; x++)
+          block[0][y * STRIDE + x] = (int16_t) (16000
+                                                + 250
+                                                      * ((float) x * portable_cos (axis + slope)
+                                                         + (float) y * portable_sin (axis + slope)));
+      patch_kernels_for (level)->orient (block[0], &patch, 1, &directions);
+      patch_kernels_for (level)->describe (block[0], &patch, 1, descriptor);
+      CHECK (directions.count == 1 && fabsf (directions.turns[0] - slope) < 0.009f);
+      for (int bin = 0; bin < PATCH_DESCRIPTOR_SIZE; bin++)
+        {
+          int apart = abs ((6 * (bin % 8) - i + 72) % 48 - 24);
+
+          CHECK (apart < 6 ? descriptor[bin] > 30 : descriptor[bin] < 10);
+        }
+    }
 }
 
 static void
@@ -158,8 +215,8 @@ test_patches (SimdLevel level)
   Random random = random_seeded (3);
   Plane planes[OCTAVE_PLANES];
   Patch patches[COUNT];
-  float histograms[2][COUNT][ORIENTATION_BINS];
-  uint8_t descriptors[2][COUNT][PATCH_DESCRIPTOR_SIZE];
+  Directions directions[2][COUNT];
+  uint8_t descriptors[2][COUNT][PATCH_DESCRIPTOR_SIZE], pixels[2][COUNT][9 * 9];
 
   fill_planes (&random, STRIDE, planes);
   for (int i = 0; i < COUNT; i++)
@@ -180,11 +237,13 @@ test_patches (SimdLevel level)
     {
       const PatchKernels *kernels = patch_kernels_for (side == 0 ? SIMD_SCALAR : level);
 
-      kernels->orient ((int16_t *) block, patches, COUNT, histograms[side]);
+      kernels->orient ((int16_t *) block, patches, COUNT, directions[side]);
       kernels->describe ((int16_t *) block, patches, COUNT, (uint8_t *) descriptors[side]);
+      kernels->cut ((int16_t *) block, patches, COUNT, 9, 0.75f, (uint8_t *) pixels[side]);
     }
-  CHECK_SAME_BYTES (histograms[0], histograms[1], sizeof histograms[0]);
+  CHECK_SAME_BYTES (directions[0], directions[1], sizeof directions[0]);
   CHECK_SAME_BYTES (descriptors[0], descriptors[1], sizeof descriptors[0]);
+  CHECK_SAME_BYTES (pixels[0], pixels[1], sizeof pixels[0]);
   for (int i = 0; i < COUNT; i++)
     {
       int squares = 0;
@@ -356,8 +415,10 @@ main (void)
 {
   check_each_level ("blur-repeats-edges", test_blur);
   check_each_level ("resampling-blends", test_resampling);
+  check_each_level ("enlarging-undoes-halving", test_enlarging);
   check_each_level ("extrema-beat-all-neighbours", test_extrema);
   check_each_level ("patches-are-the-same-bytes", test_patches);
+  check_each_level ("a-ramp-gives-its-direction", test_ramps);
   check_each_level ("nearest-ties-go-to-the-lowest", test_nearest);
   check_each_level ("hits-are-above-the-floor", test_hits);
   check_each_level ("rounding-keeps-the-limit", test_rounding);
