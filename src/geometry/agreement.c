@@ -18,10 +18,10 @@
 #define LEAST_WORTH 0.2f
 /* Brings the score near to the number of inliers that a full matcher finds. */
 #define INLIERS_PER_MATCH 4
-/* With this many inliers expected from the leading features, matching the rest would change no decision. */
-#define SETTLED_INLIERS 64
-/* Where they are this much of all, trying them first saves too little. */
-#define MOST_LEADING_SHARE 0.6f
+/* Weighing takes quadratic time, so a quick score is estimated from at most this many of the matches. */
+#define MOST_WEIGHED 320
+/* About the share of a thorough score that a quick one finds. */
+#define QUICK_RECALL 0.9f
 /* The matches that vote on the similarity between two photos whose keypoints have no scale and angle. */
 #define SIMILARITY_VOTERS 24
 
@@ -168,6 +168,21 @@ drop_ignored (GArray *matches, const FrameMask ignored[2])
   g_array_set_size (matches, kept);
 }
 
+/* Keeps an even sample, and returns how many matches each of it stands for. */
+static float
+thin_out (GArray *matches, guint most)
+{
+  Correspondence *all = (Correspondence *) matches->data;
+  guint count = matches->len;
+
+  if (count <= most)
+    return 1;
+  for (guint i = 0; i < most; i++)
+    all[i] = all[i * count / most];
+  g_array_set_size (matches, most);
+  return (float) count / (float) most;
+}
+
 PairScore
 agreement_score (const PackedFeatures *first, const PackedFeatures *second, GArray *agreeing)
 {
@@ -184,21 +199,10 @@ agreement_score (const PackedFeatures *first, const PackedFeatures *second, GArr
     for (guint side = 0; side < 2; side++)
       frame_mask_add (&score.ignored[side], &layers.regions[side]);
   drop_ignored (matches, score.ignored);
-  score.inliers = agreement_weigh (matches, first->has_shapes && second->has_shapes,
-                                   (const float *[]){ NULL, NULL }, agreeing);
+
+  float worth = first->effort == EFFORT_QUICK ? thin_out (matches, MOST_WEIGHED) / QUICK_RECALL : 1;
+  score.inliers = worth
+                  * agreement_weigh (matches, first->has_shapes && second->has_shapes,
+                                     (const float *[]){ NULL, NULL }, agreeing);
   return score;
-}
-
-gboolean
-agreement_is_decisive (const PackedFeatures *first, const PackedFeatures *second, PairScore *score,
-                       GArray *agreeing)
-{
-  float share = sqrtf (first->share * second->share);
-
-  if (share >= MOST_LEADING_SHARE)
-    return FALSE;
-  *score = agreement_score (first, second, agreeing);
-  score->inliers /= share;
-  /* It takes all the features to tell a small thing that moved from noise. */
-  return score->inliers >= SETTLED_INLIERS && !score->seems_still;
 }

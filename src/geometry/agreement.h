@@ -29,9 +29,6 @@ typedef struct
 
 /* `agreeing`, unless it is NULL, receives the matches behind the score as Correspondence. */
 PairScore agreement_score (const PackedFeatures *first, const PackedFeatures *second, GArray *agreeing);
-/* Whether the leading features of two photos show so much that the rest need not be matched. */
-gboolean agreement_is_decisive (const PackedFeatures *first, const PackedFeatures *second, PairScore *score,
-                                GArray *agreeing);
 
 /* The parts of the score, for a GArray of Correspondence. */
 

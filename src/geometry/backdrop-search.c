@@ -6,6 +6,8 @@
 /* Comparing them takes quadratic time. With these, a backdrop is found if about a sixth of the photos show
  * it. */
 #define MOST_SAMPLES 24
+/* Two samples are compared in full only if this many of their first features show a static layer. */
+#define LEADING_FEATURES 640
 #define LEAST_COMPANIONS 3
 /* A layer that fills most of the frame needs this many photos. Fewer are a burst in which someone lingers. */
 #define LEAST_VIEWS 8
@@ -24,7 +26,7 @@ struct Sample
 {
   guint position;
   FeatureSet *set;
-  PackedFeatures *tiers[N_TIERS];
+  PackedFeatures *leading, *whole;
   guint32 alike; /* a bit for each later sample with which its leading features have static matches */
   const Sample *companions[MOST_SAMPLES];
   guint n_companions;
@@ -37,7 +39,7 @@ struct Sample
 
 typedef struct
 {
-  const PcaReducer *reducer;
+  const Vocabulary *vocabulary;
   SetSource *sets;
   guint count;
   Sample samples[MOST_SAMPLES];
@@ -49,17 +51,17 @@ search_clear (Search *search)
   for (Sample *sample = search->samples; sample < search->samples + search->count; sample++)
     {
       g_clear_pointer (&sample->set, feature_set_unref);
-      for (Tier tier = 0; tier < N_TIERS; tier++)
-        g_clear_pointer (&sample->tiers[tier], packed_features_free);
+      g_clear_pointer (&sample->leading, packed_features_free);
+      g_clear_pointer (&sample->whole, packed_features_free);
     }
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Search, search_clear)
 
 static PackedFeatures *
-pack (const Search *search, const FeatureSet *set, Tier tier)
+pack (const Search *search, const FeatureSet *set, Effort effort)
 {
-  return packed_features_new (search->reducer, set, &(FrameMask){ 0 }, tier);
+  return packed_features_new (search->vocabulary, set, &(FrameMask){ 0 }, effort);
 }
 
 static Layers
@@ -80,10 +82,15 @@ load_sample (gsize item, guint worker, gpointer data, GError **error)
   Sample *sample = &search->samples[item];
 
   sample->position = (guint) (item * search->sets->count / search->count);
-  sample->set = pca_reducer_load (search->reducer, search->sets, sample->position, error);
-  for (Tier tier = 0; sample->set != NULL && tier < N_TIERS; tier++)
-    sample->tiers[tier] = pack (search, sample->set, tier);
-  return sample->set != NULL;
+  sample->set = pca_reducer_load (search->vocabulary->reducer, search->sets, sample->position, error);
+  if (sample->set == NULL)
+    return FALSE;
+
+  FeatureSet leading = *sample->set;
+  leading.count = MIN (leading.count, LEADING_FEATURES);
+  sample->leading = pack (search, &leading, EFFORT_QUICK);
+  sample->whole = pack (search, sample->set, EFFORT_THOROUGH);
+  return TRUE;
 }
 
 /* In most collections this is all the work. */
@@ -94,8 +101,7 @@ screen_sample (gsize item, guint worker, gpointer data, GError **error)
   Sample *sample = &search->samples[item];
 
   for (gsize other = item + 1; other < search->count; other++)
-    if (compare (sample->tiers[TIER_LEADING], search->samples[other].tiers[TIER_LEADING]).n_static
-        >= LEAST_SIGHTED)
+    if (compare (sample->leading, search->samples[other].leading).n_static >= LEAST_SIGHTED)
       sample->alike |= 1u << other;
   return TRUE;
 }
@@ -103,7 +109,7 @@ screen_sample (gsize item, guint worker, gpointer data, GError **error)
 static Layers
 observe (Sample *sample, const PackedFeatures *other)
 {
-  Layers layers = compare (sample->tiers[TIER_ALL], other);
+  Layers layers = compare (sample->whole, other);
 
   sample->has_moved |= layers.kind == LAYERS_MOVING;
   sample->horizon |= layers.horizon;
@@ -116,12 +122,13 @@ observe_followers (const Search *search, Sample *sample, GError **error)
   for (guint i = 0; i < G_N_ELEMENTS (FOLLOWERS); i++)
     {
       guint position = (sample->position + FOLLOWERS[i]) % search->sets->count;
-      g_autoptr (FeatureSet) set = pca_reducer_load (search->reducer, search->sets, position, error);
+      g_autoptr (FeatureSet) set =
+          pca_reducer_load (search->vocabulary->reducer, search->sets, position, error);
 
       if (set == NULL)
         return FALSE;
 
-      g_autoptr (PackedFeatures) follower = pack (search, set, TIER_ALL);
+      g_autoptr (PackedFeatures) follower = pack (search, set, EFFORT_THOROUGH);
       observe (sample, follower);
     }
   return TRUE;
@@ -143,7 +150,7 @@ study_sample (gsize item, guint worker, gpointer data, GError **error)
   for (gsize other = 0; other < search->count; other++)
     if (search->samples[MIN (item, other)].alike >> MAX (item, other) & 1)
       {
-        Layers layers = observe (sample, search->samples[other].tiers[TIER_ALL]);
+        Layers layers = observe (sample, search->samples[other].whole);
 
         if (layers.kind != LAYERS_MOVING && layers.kind != LAYERS_UNRELATED)
           continue;
@@ -239,18 +246,18 @@ cut_backdrop (Search *search, Sample *chosen)
 {
   g_autoptr (GArray) rows = list_rows (chosen, &chosen->region, &(FrameMask){ 0 });
   FeatureSet *set = feature_set_select (chosen->set, (const guint32 *) rows->data, rows->len);
-  g_autoptr (PackedFeatures) backdrop = pack (search, set, TIER_ALL);
+  g_autoptr (PackedFeatures) backdrop = pack (search, set, EFFORT_THOROUGH);
 
   frame_mask_add (&chosen->explained, &chosen->region);
   for (Sample *sample = search->samples; sample < search->samples + search->count; sample++)
-    backdrop_locate (backdrop, sample->tiers[TIER_ALL], &sample->explained);
+    backdrop_locate (backdrop, sample->whole, &sample->explained);
   return set;
 }
 
 GPtrArray *
-backdrop_search (const PcaReducer *reducer, SetSource *sets, const Workers *workers, GError **error)
+backdrop_search (const Vocabulary *vocabulary, SetSource *sets, const Workers *workers, GError **error)
 {
-  g_auto (Search) search = { reducer, sets, MIN (sets->count, MOST_SAMPLES) };
+  g_auto (Search) search = { vocabulary, sets, MIN (sets->count, MOST_SAMPLES) };
 
   if (!parallel_for (workers, search.count, load_sample, &search, error)
       || !parallel_for (workers, search.count, screen_sample, &search, error)

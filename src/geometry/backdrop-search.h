@@ -11,5 +11,5 @@
 #include "geometry/packed-features.h"
 
 /* Returns a GPtrArray of FeatureSet. */
-GPtrArray *backdrop_search (const PcaReducer *reducer, SetSource *sets, const Workers *workers,
+GPtrArray *backdrop_search (const Vocabulary *vocabulary, SetSource *sets, const Workers *workers,
                             GError **error);

@@ -27,7 +27,7 @@ backdrops_write (const GPtrArray *sets, GByteArray *out)
 }
 
 gboolean
-backdrops_parse (GPtrArray *backdrops, const PcaReducer *reducer, Cursor *cursor, GError **error)
+backdrops_parse (GPtrArray *backdrops, const Vocabulary *vocabulary, Cursor *cursor, GError **error)
 {
   guint32 count = take_u32 (cursor);
 
@@ -38,8 +38,9 @@ backdrops_parse (GPtrArray *backdrops, const PcaReducer *reducer, Cursor *cursor
       g_autoptr (GBytes) encoded = g_bytes_new (data, data != NULL ? size : 0);
       g_autoptr (FeatureSet) set = feature_set_decode (encoded, NULL);
 
-      if (set != NULL && pca_reducer_accepts (reducer, set))
-        g_ptr_array_add (backdrops, packed_features_new (reducer, set, &(FrameMask){ 0 }, TIER_ALL));
+      if (set != NULL && pca_reducer_accepts (vocabulary->reducer, set))
+        g_ptr_array_add (backdrops,
+                         packed_features_new (vocabulary, set, &(FrameMask){ 0 }, EFFORT_THOROUGH));
     }
   return (backdrops->len == count && !cursor->overrun)
          || FAIL (error, CORRUPT, "A stored backdrop is damaged");

@@ -15,4 +15,4 @@ void backdrop_locate (const PackedFeatures *backdrop, const PackedFeatures *phot
 
 /* The stored form of a GPtrArray of FeatureSet, which is read into one of PackedFeatures. */
 void backdrops_write (const GPtrArray *sets, GByteArray *out);
-gboolean backdrops_parse (GPtrArray *backdrops, const PcaReducer *reducer, Cursor *cursor, GError **error);
+gboolean backdrops_parse (GPtrArray *backdrops, const Vocabulary *vocabulary, Cursor *cursor, GError **error);

@@ -79,7 +79,7 @@ make_ready (gsize item, guint worker, gpointer data, GError **error)
                                     : NULL;
   if (set == NULL || (batch->fine != NULL && fine == NULL))
     return FALSE;
-  *ready = (Ready){ verifier_pack (batch->matcher->verifier, set, TIER_ALL),
+  *ready = (Ready){ verifier_pack (batch->matcher->verifier, set, EFFORT_THOROUGH),
                     feature_set_new (set->type, 0, set->count), view_new (set),
                     fine != NULL ? view_new (fine) : NULL };
   memcpy (ready->places->keypoints, set->keypoints, set->count * sizeof (Keypoint));

@@ -26,6 +26,7 @@ geometry_dep = declare_dependency(
     'verify.c',
     'view-matching.c',
     'view.c',
+    'vocabulary.c',
     c_args: '-O3',
     dependencies: geometry_deps,
   ),

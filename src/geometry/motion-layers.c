@@ -64,8 +64,8 @@ static void
 census_complete (Census *census, const PackedFeatures *photo)
 {
   for (const Polarity *polarity = photo->polarities; polarity < photo->polarities + 2; polarity++)
-    for (const PackedKeypoint *point = polarity->keypoints; point < polarity->keypoints + polarity->count;
-         point++)
+    for (const PackedKeypoint *point = polarity->keypoints;
+         point < polarity->keypoints + polarity->filed.count; point++)
       {
         counts_at (census, point)[ALL]++;
         counts_at (census, point)[STRONG] += point->feature < STRONG_FEATURES;

@@ -3,22 +3,14 @@
 #include "base/sort.h"
 #include "kernels/portable-math.h"
 
-/* Matching takes quadratic time, and past this more features tell little more. */
-#define MOST_FEATURES 2048
 #define LEAST_SIDE 1e-4f
-#define LEADING_FEATURES 640
-/* Which of a reduced descriptor's numbers is its key. Any that varies much would do, but the first makes
- * wider bands. */
-#define KEY_AXIS 1
-/* Two views of a feature have nearly the same key, so a feature meets only the band of the other photo's
- * whose keys are this near. That is about half of them. Less is faster, and loses matches. */
-#define BAND_RADIUS 26
-/* A band is a multiple of this many panels, which the kernel takes together, and at least two of those. */
-#define BAND_STEP 4
-/* Rows that share a band. */
-#define BAND_ROWS 16
-/* Among this few, those rows lie too far apart for that, and meet every column. */
-#define MOST_UNBANDED 128
+static const struct
+{
+  guint visits;     /* the words that a feature visits: each costs as much as the last, and finds less */
+  float most_ratio; /* most matches above the lower one are chance, and weighing them takes long */
+} EFFORTS[] = { [EFFORT_QUICK] = { 5, 0.83f }, [EFFORT_THOROUGH] = { 16, MOST_RATIO } };
+/* A small set visits more, so that a word has about this many visitors for the ratio test to choose among. */
+#define LEAST_VISITORS 32
 
 #define MOST_SHAPE_SAMPLES 128
 /* Fewer keypoints may be alike by chance, and are too few to pass verification. */
@@ -56,83 +48,145 @@ carve (guint8 **next, gsize size)
   return *next - round_up (size, 64);
 }
 
-/* `shape` has the polarities' counts. */
-static PackedFeatures *
-allocate (const PackedFeatures *shape)
+typedef gint8 Reduced[REDUCED_DIM];
+
+/* A polarity's features in the set's order, each with its nearest words. */
+typedef struct
 {
-  gsize size = round_up (sizeof (PackedFeatures), 64);
+  guint count;
+  guint n_visits;
+  guint16 features[MOST_FILED];
+  gint32 half_norms[MOST_FILED];
+  ReducedRow *rows;
+  guint8 *words;
+} Unfiled;
+
+/* Also counts what each word gets, at the position after its own. */
+static void
+find_words (Unfiled *unfiled, const Words *words, Effort effort, Reduced *reduced, Filed *filed)
+{
+  static const Reduced origin;
+  const MatchingKernels *kernels = matching_kernels ();
+  gsize count = filed->count = unfiled->count;
+
+  unfiled->n_visits = CLAMP (N_WORDS * LEAST_VISITORS / MAX (count, 1), EFFORTS[effort].visits, N_WORDS);
+  unfiled->rows = g_new (ReducedRow, count);
+  unfiled->words = g_malloc (count * unfiled->n_visits);
+  for (gsize i = 0; i < count; i++)
+    unfiled->half_norms[i] = kernels->raise (reduced[unfiled->features[i]], origin, &unfiled->rows[i]);
+  kernels->find_words (unfiled->rows, count, words, unfiled->n_visits, unfiled->words);
+  for (gsize i = 0; i < count; i++)
+    filed->starts[unfiled->words[i * unfiled->n_visits] + 1]++;
+  for (gsize i = 0; i < count * unfiled->n_visits; i++)
+    filed->visitor_starts[unfiled->words[i] + 1]++;
+}
+
+static gsize
+count_panels (const Filed *counted)
+{
+  gsize count = 0;
+
+  for (guint word = 0; word < N_WORDS; word++)
+    count += divide_up (counted->starts[word + 1], PANEL_COLUMNS);
+  return count;
+}
+
+/* One block for it all. */
+static PackedFeatures *
+allocate (const PackedFeatures *shape, const Unfiled unfiled[2])
+{
+  gsize sizes[2][5], total = round_up (sizeof *shape, 64);
 
   for (guint f = 0; f < 2; f++)
-    size += divide_up (shape->polarities[f].count, PANEL_COLUMNS)
-            * (sizeof (ReducedPanel)
-               + PANEL_COLUMNS * (sizeof (ReducedRow) + sizeof (gint32) + sizeof (PackedKeypoint)));
-
-  guint8 *next = g_aligned_alloc (size, 1, 64);
-  PackedFeatures *packed = memcpy (carve (&next, sizeof *shape), shape, sizeof *shape);
-  for (Polarity *polarity = packed->polarities; polarity < packed->polarities + 2; polarity++)
     {
-      polarity->rows = carve (&next, polarity->count * sizeof (ReducedRow));
-      polarity->panels = carve (&next, divide_up (polarity->count, PANEL_COLUMNS) * sizeof (ReducedPanel));
-      polarity->half_norms = carve (&next, polarity->count * sizeof (gint32));
-      polarity->keypoints = carve (&next, polarity->count * sizeof (PackedKeypoint));
+      gsize count = unfiled[f].count;
+      const gsize parts[] = { count * sizeof (ReducedRow), count * sizeof (gint32),
+                              count * unfiled[f].n_visits * sizeof (guint16),
+                              count_panels (&shape->polarities[f].filed) * sizeof (ReducedPanel),
+                              count * sizeof (PackedKeypoint) };
+
+      for (guint i = 0; i < G_N_ELEMENTS (parts); i++)
+        total += round_up (sizes[f][i] = parts[i], 64);
+    }
+
+  guint8 *next = g_aligned_alloc (total, 1, 64);
+  PackedFeatures *packed = memcpy (carve (&next, sizeof *shape), shape, sizeof *shape);
+  for (guint f = 0; f < 2; f++)
+    {
+      Filed *filed = &packed->polarities[f].filed;
+
+      filed->rows = carve (&next, sizes[f][0]);
+      filed->half_norms = carve (&next, sizes[f][1]);
+      filed->visitors = carve (&next, sizes[f][2]);
+      filed->panels = carve (&next, sizes[f][3]);
+      packed->polarities[f].keypoints = carve (&next, sizes[f][4]);
     }
   return packed;
 }
 
-typedef gint8 Reduced[REDUCED_DIM];
-
-/* Fills a polarity with its features, which are given in the set's order. */
 static void
-fill_polarity (Polarity *polarity, const guint16 *features, const FeatureSet *set, gboolean has_shapes,
+fill_polarity (Polarity *polarity, const Unfiled *unfiled, const FeatureSet *set, gboolean has_shapes,
                Reduced *reduced)
 {
-  static const Reduced origin;
   const MatchingKernels *kernels = matching_kernels ();
-  guint16 sorted[MOST_FEATURES] = { 0 };
+  Filed *filed = &polarity->filed;
+  ReducedPanel *panels = filed->panels;
 
-  for (guint i = 0; i < polarity->count; i++)
-    polarity->n_below[reduced[features[i]][KEY_AXIS] + REDUCED_LIMIT + 1]++;
-  counts_to_starts (polarity->n_below + 1, N_KEYS);
-  for (guint i = 0; i < polarity->count; i++)
-    sorted[polarity->n_below[reduced[features[i]][KEY_AXIS] + REDUCED_LIMIT + 1]++] = features[i];
-
-  for (guint i = 0; i < polarity->count; i++)
+  counts_to_starts (filed->starts + 1, N_WORDS);
+  counts_to_starts (filed->visitor_starts + 1, N_WORDS);
+  for (gsize i = 0; i < unfiled->count; i++)
     {
-      const Keypoint *point = &set->keypoints[sorted[i]];
+      const guint8 *words = unfiled->words + i * unfiled->n_visits;
+      const Keypoint *point = &set->keypoints[unfiled->features[i]];
       float scale = has_shapes && point->scale > 0 ? point->scale : 1, angle = has_shapes ? point->angle : 0;
+      guint row = filed->starts[words[0] + 1]++;
 
-      polarity->half_norms[i] = kernels->raise (reduced[sorted[i]], origin, &polarity->rows[i]);
-      kernels->set_column (reduced[sorted[i]], &polarity->panels[i / PANEL_COLUMNS], i % PANEL_COLUMNS);
-      polarity->keypoints[i] = (PackedKeypoint){ point->x, point->y, scale * portable_cos (angle),
-                                                 scale * portable_sin (angle), sorted[i] };
+      filed->rows[row] = unfiled->rows[i];
+      filed->half_norms[row] = unfiled->half_norms[i];
+      polarity->keypoints[row] = (PackedKeypoint){ point->x, point->y, scale * portable_cos (angle),
+                                                   scale * portable_sin (angle), unfiled->features[i] };
+      for (guint visit = 0; visit < unfiled->n_visits; visit++)
+        filed->visitors[filed->visitor_starts[words[visit] + 1]++] = (guint16) row;
     }
-  reduced_panels_close (polarity->panels, polarity->count);
+  for (guint word = 0; word < N_WORDS; word++)
+    {
+      const PackedKeypoint *points = polarity->keypoints + filed->starts[word];
+      guint count = filed->starts[word + 1] - filed->starts[word];
+
+      for (guint i = 0; i < count; i++)
+        kernels->set_column (reduced[points[i].feature], &panels[i / PANEL_COLUMNS], i % PANEL_COLUMNS);
+      panels += reduced_panels_close (panels, count);
+    }
 }
 
 PackedFeatures *
-packed_features_new (const PcaReducer *reducer, const FeatureSet *set, const FrameMask *mask, Tier tier)
+packed_features_new (const Vocabulary *vocabulary, const FeatureSet *set, const FrameMask *mask,
+                     Effort effort)
 {
-  guint most = tier == TIER_LEADING ? LEADING_FEATURES : MOST_FEATURES, count = 0, n_unmasked = 0;
-  guint16 features[2][MOST_FEATURES] = { 0 };
-  PackedFeatures shape = { MAX (set->width, LEAST_SIDE), MAX (set->height, LEAST_SIDE),
-                           keypoints_have_shapes (set), .mask = *mask };
-
-  for (guint i = 0; i < MIN (set->count, MOST_FEATURES); i++)
-    if (!frame_mask_has (mask, set->keypoints[i].x, set->keypoints[i].y) && n_unmasked++ < most)
-      {
-        guint f = set->keypoints[i].dark != 0;
-
-        features[f][shape.polarities[f].count++] = (guint16) i;
-        count = i + 1;
-      }
-  shape.share = (float) (packed_features_count (&shape) + 1) / (float) (n_unmasked + 1);
-
+  guint count = MIN (set->count, MOST_FILED);
   g_autofree Reduced *reduced = g_new (Reduced, count);
-  pca_reducer_apply (reducer, set, count, 1, NULL, (gint8 *) reduced);
+  Unfiled unfiled[2] = { 0 };
+  PackedFeatures shape = { MAX (set->width, LEAST_SIDE), MAX (set->height, LEAST_SIDE),
+                           keypoints_have_shapes (set), effort, .mask = *mask };
 
-  PackedFeatures *packed = allocate (&shape);
+  pca_reducer_apply (vocabulary->reducer, set, count, 1, NULL, (gint8 *) reduced);
+  for (guint i = 0; i < count; i++)
+    if (!frame_mask_has (mask, set->keypoints[i].x, set->keypoints[i].y))
+      {
+        Unfiled *polarity = &unfiled[set->keypoints[i].dark != 0];
+
+        polarity->features[polarity->count++] = (guint16) i;
+      }
   for (guint f = 0; f < 2; f++)
-    fill_polarity (&packed->polarities[f], features[f], set, shape.has_shapes, reduced);
+    find_words (&unfiled[f], &vocabulary->words[f], effort, reduced, &shape.polarities[f].filed);
+
+  PackedFeatures *packed = allocate (&shape, unfiled);
+  for (guint f = 0; f < 2; f++)
+    {
+      fill_polarity (&packed->polarities[f], &unfiled[f], set, shape.has_shapes, reduced);
+      g_free (unfiled[f].rows);
+      g_free (unfiled[f].words);
+    }
   return packed;
 }
 
@@ -145,82 +199,28 @@ packed_features_free (PackedFeatures *packed)
 guint
 packed_features_count (const PackedFeatures *packed)
 {
-  return packed->polarities[0].count + packed->polarities[1].count;
-}
-
-typedef struct
-{
-  guint first;
-  guint count;
-} Band;
-
-/* The panels that hold the columns within BAND_RADIUS of a key, and as many beside them as fill the last
- * step. */
-static Band
-band_around (const Polarity *polarity, guint key)
-{
-  guint n_panels = divide_up (polarity->count, PANEL_COLUMNS);
-  guint low = polarity->n_below[key - MIN (key, BAND_RADIUS)],
-        high = polarity->n_below[MIN (key + BAND_RADIUS + 1, N_KEYS)];
-  guint count = MIN (n_panels, MAX (2, divide_up (high - low, BAND_STEP * PANEL_COLUMNS)) * BAND_STEP);
-  guint middle = (low + high + PANEL_COLUMNS) / (2 * PANEL_COLUMNS);
-
-  return (Band){ MIN (middle - MIN (middle, count / 2), n_panels - count), count };
-}
-
-/* Each row's nearest among the columns of its band, and each column's best among the rows that met it. */
-static void
-find_nearest_in_bands (const Polarity *from, const Polarity *to, Nearest *nearest, gint32 *column_best)
-{
-  for (gsize i = 0; i < round_up (to->count, PANEL_COLUMNS); i++)
-    column_best[i] = INT32_MIN;
-  for (guint row = 0, key = 0; row < from->count; row += BAND_ROWS)
-    {
-      guint n_rows = MIN (BAND_ROWS, from->count - row);
-
-      while (from->n_below[key + 1] <= row + n_rows / 2)
-        key++;
-
-      Band band = from->count > MOST_UNBANDED ? band_around (to, key)
-                                              : (Band){ 0, divide_up (to->count, PANEL_COLUMNS) };
-      gsize first_column = (gsize) band.first * PANEL_COLUMNS;
-
-      matching_kernels ()->find_nearest (from->rows + row, from->half_norms + row, n_rows,
-                                         to->panels + band.first, band.count, nearest + row,
-                                         column_best + first_column);
-      for (guint i = row; i < row + n_rows; i++)
-        nearest[i].column += (gint32) first_column;
-    }
+  return packed->polarities[0].filed.count + packed->polarities[1].filed.count;
 }
 
 GArray *
 match_descriptors (const PackedFeatures *first, const PackedFeatures *second)
 {
-  GArray *found = g_array_sized_new (FALSE, FALSE, sizeof (Correspondence), 512);
-  Nearest nearest[MOST_FEATURES];
-  gint32 column_best[MOST_FEATURES];
+  GArray *matches = g_array_sized_new (FALSE, FALSE, sizeof (Correspondence), 512);
+  g_autoptr (Aligned) scratch = g_aligned_alloc (packed_features_count (first) + 1, sizeof (ReducedRow), 64);
+  Mutual found[MOST_FILED];
 
   for (guint f = 0; f < 2; f++)
     {
       const Polarity *from = &first->polarities[f], *to = &second->polarities[f];
+      gsize count = matching_kernels ()->find_mutual (&from->filed, &to->filed,
+                                                      EFFORTS[first->effort].most_ratio, scratch, found);
 
-      if (to->count < 2)
-        continue;
-      find_nearest_in_bands (from, to, nearest, column_best);
-      for (guint i = 0; i < from->count; i++)
-        {
-          /* Halved squares are rounded, so equal reduced descriptors may seem 1 apart either way. */
-          float best = (float) (from->half_norms[i] - nearest[i].closeness + 2);
-          float next = (float) (from->half_norms[i] - nearest[i].second_closeness + 2);
+      g_array_set_size (matches, matches->len + count);
 
-          if ((column_best[nearest[i].column] == nearest[i].closeness - from->half_norms[i])
-              & (best < MOST_RATIO * next))
-            {
-              Correspondence match = { &from->keypoints[i], &to->keypoints[nearest[i].column], best / next };
-
-              g_array_append_val (found, match);
-            }
-        }
+      Correspondence *next = &g_array_index (matches, Correspondence, matches->len - count);
+      for (gsize i = 0; i < count; i++)
+        next[i] = (Correspondence){ &from->keypoints[found[i].row], &to->keypoints[found[i].column],
+                                    found[i].ratio };
     }
-  return found;
+  return matches;
 }

@@ -3,11 +3,12 @@
  *
  *   |x - the nearest|^2 < 0.9 |x - the second nearest|^2.
  *
- * features/sift.h has the source. */
+ * A feature of the second photo is filed under its nearest visual word, and meets only those of the first
+ * that have this word among their nearest few. features/sift.h has the ratio test's source. */
 #pragma once
 
-#include "features/pca-reduction.h"
 #include "geometry/frame-mask.h"
+#include "geometry/vocabulary.h"
 
 typedef struct
 {
@@ -16,32 +17,24 @@ typedef struct
   guint32 feature;      /* its row in the set */
 } PackedKeypoint;
 
-/* A feature's key is one number of its reduced descriptor, counted from the lowest value. */
-#define N_KEYS (2 * REDUCED_LIMIT + 1)
-
-/* The features of one polarity, in the order of their keys. */
+/* The features of one polarity. */
 typedef struct
 {
-  guint count;
-  ReducedRow *rows;
-  ReducedPanel *panels;
-  gint32 *half_norms;
+  Filed filed;
   PackedKeypoint *keypoints;
-  guint32 n_below[N_KEYS + 1]; /* for each key, the features with a lower one */
 } Polarity;
 
 typedef enum
 {
-  TIER_LEADING, /* the most dependable features, which settle most pairs alone */
-  TIER_ALL,
-  N_TIERS,
-} Tier;
+  EFFORT_QUICK,    /* enough to tell how much two photos overlap */
+  EFFORT_THOROUGH, /* finds nearly all matches, in about three times as long */
+} Effort;
 
 typedef struct
 {
   float width, height;
   gboolean has_shapes; /* whether its keypoints have scales and angles */
-  float share;         /* of the set's features that it holds */
+  Effort effort;
   Polarity polarities[2];
   FrameMask mask; /* where it has left the features out */
 } PackedFeatures;
@@ -60,8 +53,8 @@ typedef struct
  * any others on how the photo is turned, and verification would count chance matches as inliers. */
 gboolean keypoints_have_shapes (const FeatureSet *set);
 
-PackedFeatures *packed_features_new (const PcaReducer *reducer, const FeatureSet *set, const FrameMask *mask,
-                                     Tier tier);
+PackedFeatures *packed_features_new (const Vocabulary *vocabulary, const FeatureSet *set,
+                                     const FrameMask *mask, Effort effort);
 void packed_features_free (PackedFeatures *packed);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PackedFeatures, packed_features_free)
 

@@ -62,7 +62,8 @@ static void
 restore_scales (PackedFeatures *packed, const FeatureSet *set)
 {
   for (Polarity *polarity = packed->polarities; polarity < packed->polarities + 2; polarity++)
-    for (PackedKeypoint *point = polarity->keypoints; point < polarity->keypoints + polarity->count; point++)
+    for (PackedKeypoint *point = polarity->keypoints; point < polarity->keypoints + polarity->filed.count;
+         point++)
       {
         point->axis_x = MAX (set->keypoints[point->feature].scale, G_MINFLOAT);
         point->axis_y = 0;
@@ -72,7 +73,7 @@ restore_scales (PackedFeatures *packed, const FeatureSet *set)
 PackedViews
 packed_views_new (const Verifier *verifier, FeatureSet *plain, const TiltedViews *tilted)
 {
-  PackedViews packed = { { verifier_pack (verifier, plain, TIER_ALL) } };
+  PackedViews packed = { { verifier_pack (verifier, plain, EFFORT_THOROUGH) } };
 
   if (tilted == NULL)
     return packed;

@@ -9,20 +9,15 @@
 #include "geometry/backdrops.h"
 
 #define MAGIC "VIXVERIF"
-#define FORMAT_VERSION 2
+#define FORMAT_VERSION 3
 #define LEAST_READY 16
-
-typedef struct
-{
-  PackedFeatures *tiers[N_TIERS]; /* each NULL until a pair needs it */
-} Slot;
 
 struct Verifier
 {
-  PcaReducer *reducer;
+  Vocabulary *vocabulary;
   GPtrArray *backdrops; /* of PackedFeatures */
   FrameMask mask;       /* of every photo; only version 1 has one, in place of backdrops */
-  SlotCache *slots;
+  SlotCache *slots;     /* of pointers to PackedFeatures */
 };
 
 /* Pairs whose sets are all ready at once. */
@@ -31,17 +26,15 @@ typedef struct
   Verifier *verifier;
   SetSource *sets;
   VerifiedPair *pairs;
-  gsize count;
-  guint8 *is_settled;
-  Tier tier;
-  GArray *missing; /* the ids of the sets that lack that tier */
+  GArray *missing; /* the ids of the sets that are not ready yet */
 } Batch;
 
 GBytes *
 verifier_train (SetSource *sets, const Workers *workers, GError **error)
 {
-  g_autoptr (PcaReducer) reducer = pca_reducer_train (sets, workers, error);
-  g_autoptr (GPtrArray) backdrops = reducer != NULL ? backdrop_search (reducer, sets, workers, error) : NULL;
+  g_autoptr (Vocabulary) vocabulary = vocabulary_train (sets, workers, error);
+  g_autoptr (GPtrArray) backdrops =
+      vocabulary != NULL ? backdrop_search (vocabulary, sets, workers, error) : NULL;
 
   if (backdrops == NULL)
     return NULL;
@@ -49,7 +42,7 @@ verifier_train (SetSource *sets, const Workers *workers, GError **error)
   GByteArray *out = g_byte_array_new ();
   put_bytes (out, MAGIC, 8);
   put_u32 (out, FORMAT_VERSION);
-  pca_reducer_write (reducer, out);
+  vocabulary_write (vocabulary, out);
   backdrops_write (backdrops, out);
   return g_byte_array_free_to_bytes (out);
 }
@@ -57,8 +50,7 @@ verifier_train (SetSource *sets, const Workers *workers, GError **error)
 static void
 slot_clear (gpointer slot)
 {
-  for (Tier tier = 0; tier < N_TIERS; tier++)
-    g_clear_pointer (&((Slot *) slot)->tiers[tier], packed_features_free);
+  g_clear_pointer ((PackedFeatures **) slot, packed_features_free);
 }
 
 /* It has half as many cells each way. */
@@ -82,7 +74,7 @@ verifier_open (GBytes *stored, GError **error)
   Cursor cursor = cursor_over_bytes (stored);
 
   verifier->slots = slot_cache_new (CLAMP (memory_budget () / READY_SIZE, LEAST_READY, MOST_READY),
-                                    sizeof (Slot), slot_clear);
+                                    sizeof (PackedFeatures *), slot_clear);
   verifier->backdrops = g_ptr_array_new_with_free_func ((GDestroyNotify) packed_features_free);
   if (!take_magic (&cursor, MAGIC))
     return FAIL_NULL (error, CORRUPT, "This is not a stored verifier");
@@ -92,9 +84,9 @@ verifier_open (GBytes *stored, GError **error)
     return FAIL_NULL (error, UNSUPPORTED_VERSION, "This verifier is from a later version");
   if (version < 2)
     take_first_version_mask (&cursor, &verifier->mask);
-  verifier->reducer = pca_reducer_parse (&cursor, error);
-  if (verifier->reducer == NULL
-      || (version >= 2 && !backdrops_parse (verifier->backdrops, verifier->reducer, &cursor, error)))
+  verifier->vocabulary = vocabulary_parse (&cursor, version >= 3, error);
+  if (verifier->vocabulary == NULL
+      || (version >= 2 && !backdrops_parse (verifier->backdrops, verifier->vocabulary, &cursor, error)))
     return NULL;
   return g_steal_pointer (&verifier);
 }
@@ -103,7 +95,7 @@ void
 verifier_free (Verifier *verifier)
 {
   slot_cache_free (verifier->slots);
-  g_clear_pointer (&verifier->reducer, pca_reducer_free);
+  g_clear_pointer (&verifier->vocabulary, vocabulary_free);
   g_ptr_array_unref (verifier->backdrops);
   g_free (verifier);
 }
@@ -114,32 +106,33 @@ verifier_load_set (const Verifier *verifier, SetSource *sets, guint32 id, GError
   guint position = ids_find (sets->ids, sets->count, id);
 
   g_assert (position < sets->count);
-  return pca_reducer_load (verifier->reducer, sets, position, error);
+  return pca_reducer_load (verifier->vocabulary->reducer, sets, position, error);
 }
 
 PackedFeatures *
-verifier_pack (const Verifier *verifier, const FeatureSet *set, Tier tier)
+verifier_pack (const Verifier *verifier, const FeatureSet *set, Effort effort)
 {
   if (verifier->backdrops->len == 0)
-    return packed_features_new (verifier->reducer, set, &verifier->mask, tier);
+    return packed_features_new (verifier->vocabulary, set, &verifier->mask, effort);
 
-  g_autoptr (PackedFeatures) whole = packed_features_new (verifier->reducer, set, &verifier->mask, TIER_ALL);
+  g_autoptr (PackedFeatures) whole =
+      packed_features_new (verifier->vocabulary, set, &verifier->mask, EFFORT_THOROUGH);
   FrameMask mask = { 0 };
   for (guint i = 0; i < verifier->backdrops->len; i++)
     backdrop_locate (verifier->backdrops->pdata[i], whole, &mask);
-  return packed_features_new (verifier->reducer, set, &mask, tier);
+  return packed_features_new (verifier->vocabulary, set, &mask, effort);
 }
 
 PackedFeatures *
 verifier_pack_like (const Verifier *verifier, const FeatureSet *view, const PackedFeatures *photo)
 {
-  return packed_features_new (verifier->reducer, view, &photo->mask, TIER_ALL);
+  return packed_features_new (verifier->vocabulary, view, &photo->mask, EFFORT_THOROUGH);
 }
 
 static PackedFeatures **
-find_tier (const Batch *batch, guint32 id)
+find_ready (const Batch *batch, guint32 id)
 {
-  return &((Slot *) slot_cache_find (batch->verifier->slots, id))->tiers[batch->tier];
+  return slot_cache_find (batch->verifier->slots, id);
 }
 
 static gboolean
@@ -150,7 +143,7 @@ make_ready (gsize item, guint worker, gpointer data, GError **error)
   g_autoptr (FeatureSet) set = verifier_load_set (batch->verifier, batch->sets, id, error);
 
   if (set != NULL)
-    *find_tier (batch, id) = verifier_pack (batch->verifier, set, batch->tier);
+    *find_ready (batch, id) = verifier_pack (batch->verifier, set, EFFORT_QUICK);
   return set != NULL;
 }
 
@@ -167,62 +160,40 @@ verify_pair (gsize item, guint worker, gpointer data, GError **error)
 {
   const Batch *batch = data;
   VerifiedPair *pair = &batch->pairs[item];
-  const PackedFeatures *a = *find_tier (batch, pair->a);
-  const PackedFeatures *b = *find_tier (batch, pair->b);
-  PairScore score;
-
-  if (batch->is_settled[item])
-    return TRUE;
-
+  const PackedFeatures *a = *find_ready (batch, pair->a), *b = *find_ready (batch, pair->b);
   g_autoptr (GArray) agreeing = g_array_new (FALSE, FALSE, sizeof (Correspondence));
-  if (batch->tier == TIER_LEADING && !agreement_is_decisive (a, b, &score, agreeing))
-    return TRUE;
-  if (batch->tier == TIER_ALL)
-    score = agreement_score (a, b, agreeing);
+  PairScore score = agreement_score (a, b, agreeing);
+
   verified_pair_measure (pair, score.inliers, agreeing, a, b);
   pair->flags = score.near_copy ? PAIR_NEAR_COPY : 0;
-  batch->is_settled[item] = TRUE;
   return TRUE;
 }
 
-/* Tries the pairs that are still open with one tier of their sets' features. */
-static gboolean
-try_tier (Batch *batch, const Workers *workers, GError **error)
+static void
+hold (Batch *batch, guint32 id)
 {
-  g_autoptr (GArray) missing = id_array_new ();
-
-  for (gsize i = 0; i < 2 * batch->count; i++)
-    {
-      guint32 id = i % 2 == 0 ? batch->pairs[i / 2].a : batch->pairs[i / 2].b;
-
-      if (!batch->is_settled[i / 2] && *find_tier (batch, id) == NULL)
-        g_array_append_val (missing, id);
-    }
-  id_array_settle (missing);
-  batch->missing = missing;
-  return parallel_for (workers, missing->len, make_ready, batch, error)
-         && parallel_for (workers, batch->count, verify_pair, batch, error);
+  if (slot_cache_hold (batch->verifier->slots, id) && *find_ready (batch, id) == NULL)
+    g_array_append_val (batch->missing, id);
 }
 
 gboolean
 verifier_run (Verifier *verifier, SetSource *sets, VerifiedPair *pairs, gsize count, const Workers *workers,
               GError **error)
 {
-  g_autofree guint8 *is_settled = g_malloc0 (count);
-
   for (gsize first = 0, end = 0; first < count; first = end)
     {
+      g_autoptr (GArray) missing = id_array_new ();
+      Batch batch = { verifier, sets, pairs + first, missing };
+
       for (slot_cache_start_batch (verifier->slots); end < count && slot_cache_has_room (verifier->slots);
            end++)
         {
-          slot_cache_hold (verifier->slots, pairs[end].a);
-          slot_cache_hold (verifier->slots, pairs[end].b);
+          hold (&batch, pairs[end].a);
+          hold (&batch, pairs[end].b);
         }
-
-      Batch batch = { verifier, sets, pairs + first, end - first, is_settled + first };
-      for (batch.tier = TIER_LEADING; batch.tier < N_TIERS; batch.tier++)
-        if (!try_tier (&batch, workers, error))
-          return FALSE;
+      if (!parallel_for (workers, missing->len, make_ready, &batch, error)
+          || !parallel_for (workers, end - first, verify_pair, &batch, error))
+        return FALSE;
     }
   return TRUE;
 }
@@ -232,11 +203,12 @@ verifier_match (Verifier *verifier, const FeatureSet *first, const FeatureSet *s
 {
   GArray *matches = g_array_new (FALSE, FALSE, sizeof (Match));
 
-  if (!pca_reducer_accepts (verifier->reducer, first) || !pca_reducer_accepts (verifier->reducer, second))
+  if (!pca_reducer_accepts (verifier->vocabulary->reducer, first)
+      || !pca_reducer_accepts (verifier->vocabulary->reducer, second))
     return matches;
 
-  g_autoptr (PackedFeatures) from = verifier_pack (verifier, first, TIER_ALL);
-  g_autoptr (PackedFeatures) to = verifier_pack (verifier, second, TIER_ALL);
+  g_autoptr (PackedFeatures) from = verifier_pack (verifier, first, EFFORT_THOROUGH);
+  g_autoptr (PackedFeatures) to = verifier_pack (verifier, second, EFFORT_THOROUGH);
   g_autoptr (GArray) agreeing = g_array_new (FALSE, FALSE, sizeof (Correspondence));
   agreement_score (from, to, agreeing);
   for (guint i = 0; i < agreeing->len; i++)

@@ -5,7 +5,7 @@
 #include "geometry/overlap.h"
 
 /* Part of the key under which verified pairs are stored: raise it with any change to their outcome. */
-#define VERIFY_VERSION 4
+#define VERIFY_VERSION 5
 /* More ready sets save loading them again where photos far apart in the order overlap. */
 #define MOST_READY 512
 /* About the bytes of one. */
@@ -38,8 +38,8 @@ typedef struct
 /* It keeps recently used sets ready for matching, within the memory budget. One call at a time. */
 typedef struct Verifier Verifier;
 
-/* The stored form of a verifier for local features like those of `sets`: the PCA of their descriptors, and
- * their backdrops. */
+/* The stored form of a verifier for local features like those of `sets`: their vocabulary and their
+ * backdrops. */
 GBytes *verifier_train (SetSource *sets, const Workers *workers, GError **error);
 Verifier *verifier_open (GBytes *stored, GError **error);
 void verifier_free (Verifier *verifier);
@@ -53,7 +53,7 @@ GArray *verifier_match (Verifier *verifier, const FeatureSet *first, const Featu
 
 /* Threads may call these three at once. The first fails for a set whose descriptors are of another kind. */
 FeatureSet *verifier_load_set (const Verifier *verifier, SetSource *sets, guint32 id, GError **error);
-PackedFeatures *verifier_pack (const Verifier *verifier, const FeatureSet *set, Tier tier);
+PackedFeatures *verifier_pack (const Verifier *verifier, const FeatureSet *set, Effort effort);
 /* Another view of a photo, without the same backdrops. */
 PackedFeatures *verifier_pack_like (const Verifier *verifier, const FeatureSet *view,
                                     const PackedFeatures *photo);

@@ -4,7 +4,9 @@
 
 #include <math.h>
 
-#define PLACE_BITS 12
+/* Half a squared distance is taken from this, to give a nearness that fits 16 bits. */
+#define FULL_NEARNESS 16384
+#define PLACE_MASK 0xffff
 
 _Static_assert(HIT_ROWS == TILE_ROWS, "find_hits takes one tile of rows");
 
@@ -22,22 +24,16 @@ to_high_half (VecI32 sum)
   return (VecI32) ((VecU32) sum << 16);
 }
 
-INLINE VecI32
-join_halves (VecI32 halves)
-{
-  return (VecI32) ((VecU32) halves + (VecU32) to_high_half (halves)) >> 16;
-}
-
 /* The closeness of some rows to the columns from vector `first` on. */
 INLINE void
-multiply_tile (const ReducedRow *const rows[TILE_ROWS], const ReducedPanel *panels, size_t first,
+multiply_tile (const ReducedRow *const *rows, size_t n_rows, const ReducedPanel *panels, size_t first,
                size_t n_vectors, bool in_halves, TileSums sums)
 {
   const ReducedPanel *panel = panels + first / VECTORS_PER_16;
   size_t lane = first % VECTORS_PER_16 * LANES;
   const uint8_t *bytes[TILE_ROWS];
 
-  FOR_UNROLLED (r, TILE_ROWS)
+  FOR_UNROLLED (r, n_rows)
     {
       bytes[r] = rows[r]->raised;
       FOR_UNROLLED (v, n_vectors)
@@ -47,46 +43,19 @@ multiply_tile (const ReducedRow *const rows[TILE_ROWS], const ReducedPanel *pane
           sums[r][v] = in_halves ? to_high_half (biases) : biases;
         }
     }
-#pragma GCC unroll 2
+#pragma GCC unroll 4
   for (size_t quad = 0; quad < REDUCED_DIM / 4; quad++)
-    tile_add (sums, in_halves ? TILE_UNSIGNED_ROWS_IN_HALVES : TILE_UNSIGNED_ROWS, quad, bytes, TILE_ROWS,
+    tile_add (sums, in_halves ? TILE_UNSIGNED_ROWS_IN_HALVES : TILE_UNSIGNED_ROWS, quad, bytes, n_rows,
               (const uint8_t *) panel + 4 * lane, sizeof *panel, n_vectors);
-  FOR_UNROLLED (i, TILE_ROWS * n_vectors)
-    if (in_halves)
-      sums[i % TILE_ROWS][i / TILE_ROWS] = join_halves (sums[i % TILE_ROWS][i / TILE_ROWS]);
 }
 
-typedef struct
+/* A key has a sum in its high half and a place in its low half, so that one comparison ranks both. `term`
+ * brings the place, and may add to the sum. */
+INLINE VecI32
+to_key (VecI32 sum, VecU32 term)
 {
-  /* A closeness with the vector's place below it, so that one comparison ranks both. */
-  VecI32 best[TILE_ROWS], second[TILE_ROWS];
-} Leaders;
-
-INLINE void
-advance_leaders (const ReducedRow *const rows[TILE_ROWS], const int32_t half_norms[TILE_ROWS],
-                 const ReducedPanel *panels, size_t first, int n_vectors, Leaders *leaders,
-                 int32_t *column_best)
-{
-  TileSums sums;
-
-  multiply_tile (rows, panels, first, n_vectors, !HAS_DOT_PRODUCT, sums);
-  UNROLL
-  for (int v = 0; v < n_vectors; v++)
-    {
-      VecI32 column = i32_load (column_best + (first + v) * LANES);
-      int32_t place = (1 << PLACE_BITS) - 1 - (int32_t) (first + v);
-
-      UNROLL
-      for (int r = 0; r < TILE_ROWS; r++)
-        {
-          VecI32 key = sums[r][v] * (1 << PLACE_BITS) | place;
-
-          column = i32_max (column, sums[r][v] - half_norms[r]);
-          leaders->second[r] = i32_max (leaders->second[r], i32_min (leaders->best[r], key));
-          leaders->best[r] = i32_max (leaders->best[r], key);
-        }
-      i32_store (column_best + (first + v) * LANES, column);
-    }
+  return (VecI32) ((VecU32) to_high_half (sum)
+                   + (VecU32) (HAS_DOT_PRODUCT ? i32_splat (0) : sum & ~PLACE_MASK) + term);
 }
 
 INLINE int32_t
@@ -94,6 +63,10 @@ highest (VecI32 vector)
 {
 #if defined(KERNEL_AVX512)
   return _mm512_reduce_max_epi32 ((NativeInts) vector);
+#elif defined(KERNEL_AVX2)
+  vector = i32_max (vector, __builtin_shufflevector (vector, vector, 4, 5, 6, 7, 0, 1, 2, 3));
+  vector = i32_max (vector, __builtin_shufflevector (vector, vector, 2, 3, 0, 1, 6, 7, 4, 5));
+  return i32_max (vector, __builtin_shufflevector (vector, vector, 1, 0, 3, 2, 5, 4, 7, 6))[0];
 #else
   int32_t lanes[LANES], high = INT32_MIN;
 
@@ -104,51 +77,145 @@ highest (VecI32 vector)
 #endif
 }
 
-/* Among equals the lowest column wins. */
-INLINE Nearest
-pick_nearest (VecI32 best, VecI32 second)
-{
-  int32_t key = highest (best);
-  int lane = __builtin_ctz (~i32_greater_bits (i32_splat (key), best));
-  VecI32 lanes;
-
-  for (int i = 0; i < LANES; i++)
-    lanes[i] = i;
-  return (Nearest){ (~key & ((1 << PLACE_BITS) - 1)) * LANES + lane, key >> PLACE_BITS,
-                    highest (i32_select (lanes == lane, second, best)) >> PLACE_BITS };
-}
-
 static void
-find_nearest (const ReducedRow *rows, const int32_t *half_norms, size_t n_rows, const ReducedPanel *panels,
-              size_t n_panels, Nearest *nearest, int32_t *column_best)
+find_words (const ReducedRow *rows, size_t n_rows, const Words *words, size_t count, uint8_t *nearest)
 {
-  size_t n_vectors = n_panels * VECTORS_PER_16;
-
   for (size_t row = 0; row < n_rows; row += TILE_ROWS)
     {
       const ReducedRow *tile[TILE_ROWS];
-      int32_t norms[TILE_ROWS];
-      Leaders leaders;
-      size_t v = 0;
+      VecI32 keys[TILE_ROWS][N_WORDS / LANES];
+      VecU32 places;
 
-      UNROLL
-      for (size_t r = 0; r < TILE_ROWS; r++)
+      FOR_UNROLLED (r, TILE_ROWS)
+        tile[r] = &rows[row + r < n_rows ? row + r : row];
+      for (int lane = 0; lane < LANES; lane++)
+        places[lane] = PLACE_MASK - lane;
+      for (size_t first = 0; first < N_WORDS / LANES; first += TILE_VECTORS)
         {
-          size_t source = row + r < n_rows ? row + r : row;
+          TileSums sums;
 
-          tile[r] = &rows[source];
-          norms[r] = half_norms[source];
-          leaders.best[r] = leaders.second[r] = i32_splat (INT32_MIN);
+          multiply_tile (tile, TILE_ROWS, words->panels, first, TILE_VECTORS, !HAS_DOT_PRODUCT, sums);
+          FOR_UNROLLED (v, TILE_VECTORS)
+            FOR_UNROLLED (r, TILE_ROWS)
+              keys[r][first + v] = to_key (sums[r][v], places - (uint32_t) ((first + v) * LANES));
         }
-      for (; v + TILE_VECTORS <= n_vectors; v += TILE_VECTORS)
-        advance_leaders (tile, norms, panels, v, TILE_VECTORS, &leaders, column_best);
-      for (; v < n_vectors; v++)
-        advance_leaders (tile, norms, panels, v, 1, &leaders, column_best);
-      UNROLL
-      for (size_t r = 0; r < TILE_ROWS; r++)
-        if (row + r < n_rows)
-          nearest[row + r] = pick_nearest (leaders.best[r], leaders.second[r]);
+      /* Counted down from the last one taken, those before it wrap around to the bottom. */
+      uint32_t taken[TILE_ROWS];
+      FOR_UNROLLED (r, TILE_ROWS)
+        taken[r] = (uint32_t) INT32_MIN;
+      for (size_t i = 0; i < count; i++)
+        FOR_UNROLLED (r, TILE_ROWS)
+          {
+            uint32_t shift = (uint32_t) INT32_MIN - taken[r];
+            VecI32 best = i32_splat (INT32_MIN);
+
+            FOR_UNROLLED (v, N_WORDS / LANES)
+              best = i32_max (best, (VecI32) ((VecU32) keys[r][v] + shift));
+            taken[r] = (uint32_t) highest (best) - shift;
+            if (row + r < n_rows)
+              nearest[(row + r) * count + i] = (uint8_t) ~taken[r];
+          }
     }
+}
+
+/* The keys of the two nearest rows of some columns. */
+typedef struct
+{
+  VecI32 best[TILE_VECTORS], second[TILE_VECTORS];
+} Leaders;
+
+INLINE void
+advance_leaders (const Filed *filed, const uint16_t *visitors, size_t n_rows, const ReducedPanel *panels,
+                 size_t first, size_t n_vectors, Leaders *leaders, VecI32 *row_best)
+{
+  const ReducedRow *tile[TILE_ROWS];
+  TileSums sums;
+
+  FOR_UNROLLED (r, n_rows)
+    tile[r] = &filed->rows[visitors[r]];
+  multiply_tile (tile, n_rows, panels, first, n_vectors, !HAS_DOT_PRODUCT, sums);
+  FOR_UNROLLED (r, n_rows)
+    {
+      uint32_t row = visitors[r];
+      VecU32 term =
+          u32_splat (((uint32_t) (FULL_NEARNESS - filed->half_norms[row]) << 16) + (PLACE_MASK - row));
+      VecI32 best = row_best[row];
+
+      FOR_UNROLLED (v, n_vectors)
+        {
+          VecI32 key = to_key (sums[r][v], term);
+
+          best = i32_max (best, key);
+          leaders->second[v] = i32_max (leaders->second[v], i32_min (leaders->best[v], key));
+          leaders->best[v] = i32_max (leaders->best[v], key);
+        }
+      row_best[row] = best;
+    }
+}
+
+INLINE void
+lead_columns (const Filed *rows, size_t word, const ReducedPanel *panels, size_t first, size_t n_vectors,
+              VecI32 *row_best, int32_t *best, int32_t *second)
+{
+  const uint16_t *visitor = rows->visitors + rows->visitor_starts[word];
+  const uint16_t *end = rows->visitors + rows->visitor_starts[word + 1];
+  Leaders leaders;
+
+  FOR_UNROLLED (v, n_vectors)
+    leaders.best[v] = leaders.second[v] = i32_splat (INT32_MIN);
+  for (; end - visitor >= TILE_ROWS; visitor += TILE_ROWS)
+    advance_leaders (rows, visitor, TILE_ROWS, panels, first, n_vectors, &leaders, row_best);
+  for (; visitor < end; visitor++)
+    advance_leaders (rows, visitor, 1, panels, first, n_vectors, &leaders, row_best);
+  FOR_UNROLLED (v, n_vectors)
+    {
+      i32_store (best + (first + v) * LANES, leaders.best[v]);
+      i32_store (second + (first + v) * LANES, leaders.second[v]);
+    }
+}
+
+/* Halved squares are rounded, so equal reduced descriptors may seem 1 apart either way. */
+INLINE float
+distance_of (int32_t key)
+{
+  return (float) (FULL_NEARNESS - (key >> 16) + 2);
+}
+
+/* An empty column is further from any row than a real one, so the lanes that a level pads with change
+ * nothing. */
+static size_t
+find_mutual (const Filed *shared, const Filed *columns, float most_ratio, void *scratch, Mutual *found)
+{
+  const Filed rows = *shared;
+  const ReducedPanel *panels = columns->panels;
+  int32_t best[MOST_FILED + PANEL_COLUMNS], second[MOST_FILED + PANEL_COLUMNS];
+  VecI32 *row_best = scratch;
+  size_t count = 0;
+
+  for (size_t row = 0; row < rows.count; row++)
+    row_best[row] = i32_splat (INT32_MIN);
+  for (size_t word = 0; word < N_WORDS; word++)
+    {
+      size_t start = columns->starts[word], n_columns = columns->starts[word + 1] - start;
+      size_t n_vectors = (n_columns + LANES - 1) / LANES, v = 0;
+
+      for (; v + 2 <= n_vectors; v += 2)
+        lead_columns (&rows, word, panels, v, 2, row_best, best + start, second + start);
+      if (v < n_vectors)
+        lead_columns (&rows, word, panels, v, 1, row_best, best + start, second + start);
+      panels += (n_columns + PANEL_COLUMNS - 1) / PANEL_COLUMNS;
+    }
+  for (size_t column = 0; column < columns->count; column++)
+    {
+      bool has_rival = second[column] != INT32_MIN;
+      uint16_t row = has_rival ? (uint16_t) ~best[column] : 0;
+      float ratio = distance_of (best[column]) / distance_of (second[column]);
+
+      found[count] = (Mutual){ row, (uint16_t) column, ratio };
+      count += has_rival & (ratio < most_ratio)
+               & (i32_greater_bits (row_best[row], i32_splat (best[column])) == 0);
+    }
+  return count;
 }
 
 INLINE void
@@ -158,7 +225,7 @@ collect_hits (const ReducedRow *const rows[TILE_ROWS], const int32_t floors[TILE
 {
   TileSums sums;
 
-  multiply_tile (rows, panels, first, n_vectors, false, sums);
+  multiply_tile (rows, TILE_ROWS, panels, first, n_vectors, false, sums);
   UNROLL
   for (int r = 0; r < TILE_ROWS; r++)
     {
@@ -244,5 +311,5 @@ centre (const uint8_t *restrict values, size_t count, int8_t *restrict centred)
   return sum;
 }
 
-const MatchingKernels KERNEL_TABLE (matching) = { find_nearest, find_hits,  round_to_norm,
-                                                  raise_row,    set_column, centre };
+const MatchingKernels KERNEL_TABLE (matching) = { find_words, find_mutual, find_hits, round_to_norm,
+                                                  raise_row,  set_column,  centre };

@@ -46,12 +46,34 @@ reduced_double_bias (const int8_t *values, size_t count)
   return sum;
 }
 
+/* The centres of the cells into which reduced descriptors are sorted. */
+#define N_WORDS 64
 typedef struct
 {
-  int32_t column;
-  int32_t closeness;
-  int32_t second_closeness;
-} Nearest;
+  ReducedPanel panels[N_WORDS / PANEL_COLUMNS];
+} Words;
+
+#define MOST_FILED 2048
+
+/* Reduced descriptors in the order of their nearest words, as both sides of a product. */
+typedef struct
+{
+  uint32_t count;
+  ReducedRow *rows;
+  int32_t *half_norms;
+  /* The rows that visit word w are visitors[visitor_starts[w]] and on, up to the next word's. */
+  uint16_t *visitors;
+  uint32_t visitor_starts[N_WORDS + 1];
+  /* Each word's own descriptors, which likewise go from starts[w], begin a new panel. */
+  ReducedPanel *panels;
+  uint32_t starts[N_WORDS + 1];
+} Filed;
+
+typedef struct
+{
+  uint16_t row, column;
+  float ratio; /* of the squared distances from the column to its nearest and second nearest row */
+} Mutual;
 
 typedef struct
 {
@@ -61,10 +83,14 @@ typedef struct
 
 typedef struct
 {
-  /* Finds each row's two closest columns, and raises each column's best to its closeness less the row's
-   * `half_norms`. It takes at most 16,384 columns, and only reduced descriptors. */
-  void (*find_nearest) (const ReducedRow *rows, const int32_t *half_norms, size_t n_rows,
-                        const ReducedPanel *panels, size_t n_panels, Nearest *nearest, int32_t *column_best);
+  /* The `count` nearest words of each row, nearest first and among equals the lowest. */
+  void (*find_words) (const ReducedRow *rows, size_t n_rows, const Words *words, size_t count,
+                      uint8_t *nearest);
+  /* Each column meets the rows that visit its word. Lists by columns those two that are each other's nearest
+   * among all that they meet, with a ratio under `most_ratio`. A column's equals go to the lowest row.
+   * `scratch` is aligned, with a ReducedRow's room for each row. */
+  size_t (*find_mutual) (const Filed *rows, const Filed *columns, float most_ratio, void *scratch,
+                         Mutual *found);
   /* Lists for each row, in order, the columns whose closeness is above the row's floor. Rows and columns may
    * be longer than reduced descriptors. */
   void (*find_hits) (const ReducedRow *const rows[HIT_ROWS], const int32_t floors[HIT_ROWS],

@@ -206,7 +206,7 @@ TEST (a_bonnet_is_left_out_of_just_the_photos_that_show_it)
   g_assert_cmpuint (verify (shoot, PHOTOS - 5, PHOTOS - 1).inliers, <, 4);
   for (guint i = 0; i < PHOTOS; i++)
     {
-      g_autoptr (PackedFeatures) packed = verifier_pack (shoot->verifier, shoot->sets[i], TIER_ALL);
+      g_autoptr (PackedFeatures) packed = verifier_pack (shoot->verifier, shoot->sets[i], EFFORT_THOROUGH);
       Tally next = match (shoot, i, i > 0 ? i - 1 : 1);
 
       g_assert_cmpint (frame_mask_has (&packed->mask, 0.5f, 0.65f), ==, i >= PHOTOS - 5);

@@ -309,39 +309,106 @@ make_product (const MatchingKernels *kernels, int seed, Product *product)
 }
 
 static void
-test_nearest (SimdLevel level)
+test_words (SimdLevel level)
 {
-  for (int seed = 0; seed < SEEDS; seed++)
+  for (int seed = 3; seed < 40; seed += MOST_PANELS)
     {
       Product p;
-      Nearest nearest[ROWS];
-      int32_t column_best[MOST_PANELS * PANEL_COLUMNS];
+      Words words;
+      uint8_t nearest[ROWS][N_WORDS];
 
       make_product (matching_kernels_for (level), seed, &p);
-      for (size_t c = 0; c < p.n_panels * PANEL_COLUMNS; c++)
-        column_best[c] = c % 2 ? INT32_MIN : 0;
-      matching_kernels_for (level)->find_nearest (p.rows, p.half_norms, ROWS, p.panels, p.n_panels, nearest,
-                                                  column_best);
+      memcpy (words.panels, p.panels, sizeof words);
+      matching_kernels_for (level)->find_words (p.rows, ROWS, &words, N_WORDS, (uint8_t *) nearest);
       for (int r = 0; r < ROWS; r++)
-        {
-          Nearest expected = { 0, INT32_MIN, INT32_MIN };
+        for (int i = 1; i < N_WORDS; i++)
+          {
+            int before = nearest[r][i - 1], word = nearest[r][i];
 
-          for (int c = 0; c < (int) p.n_panels * PANEL_COLUMNS; c++)
-            if (p.closeness[r][c] > expected.closeness)
-              expected = (Nearest){ c, p.closeness[r][c], expected.closeness };
-            else if (p.closeness[r][c] > expected.second_closeness)
-              expected.second_closeness = p.closeness[r][c];
-          CHECK_SAME_BYTES (&nearest[r], &expected, sizeof expected);
-        }
-      for (size_t c = 0; c < p.n_panels * PANEL_COLUMNS; c++)
+            CHECK (word < N_WORDS && p.closeness[r][before] + (before < word) > p.closeness[r][word]);
+          }
+    }
+}
+
+/* Every other word has two panels, or the last one, some of whose columns are left empty. */
+static void
+file_product (Random *random, Product *p, Filed *filed, bool meets[ROWS][MOST_PANELS * PANEL_COLUMNS],
+              size_t *places)
+{
+  for (size_t word = 0, first = 0; word < N_WORDS; word++)
+    {
+      size_t room = word % 2 == 0 || first >= p->n_panels * PANEL_COLUMNS  ? 0
+                    : first + PANEL_COLUMNS == p->n_panels * PANEL_COLUMNS ? PANEL_COLUMNS
+                                                                           : 2 * PANEL_COLUMNS;
+      size_t count = room > 0 ? room - random_below (random, PANEL_COLUMNS) : 0,
+             share = random_below (random, 8);
+
+      filed->visitor_starts[word + 1] = filed->visitor_starts[word];
+      filed->starts[word + 1] = filed->starts[word] + count;
+      for (uint16_t r = 0; r < ROWS; r++)
+        if (random_below (random, 6) < share)
+          {
+            filed->visitors[filed->visitor_starts[word + 1]++] = r;
+            memset (&meets[r][filed->starts[word]], true, count);
+          }
+      for (size_t c = 0; c < count; c++)
+        places[filed->starts[word] + c] = first + c;
+      for (size_t c = first + count; c < first + room; c++)
         {
-          int32_t best = c % 2 ? INT32_MIN : 0;
+          matching_kernels_for (SIMD_SCALAR)
+              ->set_column ((int8_t[REDUCED_DIM]){ 0 }, &p->panels[c / PANEL_COLUMNS], c % PANEL_COLUMNS);
+          p->panels[c / PANEL_COLUMNS].biases[c % PANEL_COLUMNS] = EMPTY_BIAS;
+        }
+      first += room;
+    }
+}
+
+static void
+test_mutual (SimdLevel level)
+{
+  size_t total = 0;
+
+  for (int seed = 0; seed < SEEDS; seed++)
+    {
+      Random random = random_seeded (seed);
+      Product p;
+      uint16_t visitors[ROWS * N_WORDS];
+      bool meets[ROWS][MOST_PANELS * PANEL_COLUMNS] = { 0 };
+      size_t places[MOST_PANELS * PANEL_COLUMNS], next = 0;
+      Filed rows = { ROWS, p.rows, p.half_norms, visitors, .panels = p.panels };
+      _Alignas(64) ReducedRow room[ROWS];
+      Mutual found[MOST_PANELS * PANEL_COLUMNS];
+
+      make_product (matching_kernels_for (level), seed, &p);
+      file_product (&random, &p, &rows, meets, places);
+
+      Filed columns = rows;
+      columns.count = rows.starts[N_WORDS];
+      size_t count = matching_kernels_for (level)->find_mutual (&rows, &columns, 0.95f, room, found);
+      for (size_t c = 0; c < columns.count; c++)
+        {
+          int32_t best = INT32_MAX, second = INT32_MAX, row = 0;
+          bool is_mutual = true;
 
           for (int r = 0; r < ROWS; r++)
-            best = p.closeness[r][c] - p.half_norms[r] > best ? p.closeness[r][c] - p.half_norms[r] : best;
-          CHECK (column_best[c] == best);
+            {
+              int32_t distance = meets[r][c] ? p.half_norms[r] - p.closeness[r][places[c]] + 2 : INT32_MAX;
+
+              second = distance < best ? best : distance < second ? distance : second;
+              row = distance < best ? r : row;
+              best = distance < best ? distance : best;
+            }
+          for (size_t other = 0; other < columns.count; other++)
+            is_mutual &= !meets[row][other] || p.closeness[row][places[other]] <= p.closeness[row][places[c]];
+
+          Mutual expected = { (uint16_t) row, (uint16_t) c, (float) best / (float) second };
+          if (is_mutual && second < INT32_MAX && expected.ratio < 0.95f)
+            CHECK_SAME_BYTES (&found[next++], &expected, sizeof expected);
         }
+      CHECK (next == count);
+      total += count;
     }
+  CHECK (total > 50);
 }
 
 static void
@@ -419,7 +486,8 @@ main (void)
   check_each_level ("extrema-beat-all-neighbours", test_extrema);
   check_each_level ("patches-are-the-same-bytes", test_patches);
   check_each_level ("a-ramp-gives-its-direction", test_ramps);
-  check_each_level ("nearest-ties-go-to-the-lowest", test_nearest);
+  check_each_level ("words-come-nearest-first", test_words);
+  check_each_level ("mutual-matches-beat-all-that-they-meet", test_mutual);
   check_each_level ("hits-are-above-the-floor", test_hits);
   check_each_level ("rounding-keeps-the-limit", test_rounding);
   check_each_level ("agreement-discounts-bursts", test_agreement);
