@@ -119,12 +119,6 @@ planner_make_candidates_mutual (Planner *planner)
   return end == last;
 }
 
-static guint32
-place_of (const Planner *planner, guint32 node)
-{
-  return planner->place_of_photo[planner->nodes[node].photos[0]];
-}
-
 /* Marks the places that follow on from `start` with at least `least`, and tells whether they run into others
  * that are marked. A mark is a negative score. */
 static gboolean
@@ -153,17 +147,18 @@ planner_find_loop_closures (const Planner *planner, guint32 node, guint32 closur
 {
   const NodeCandidate *candidates = planner->nodes[node].candidates;
   guint n_candidates = planner->nodes[node].n_candidates, count = 0;
+  const guint32 *places = planner->place_of_node;
   float *scores = planner->score_at_place;
 
-  if (planner->place_of_photo == NULL)
+  if (places == NULL)
     return 0;
   for (guint i = 0; i < n_candidates; i++)
-    scores[place_of (planner, candidates[i].node)] = MAX (candidates[i].score, 0);
-  scores[place_of (planner, node)] = -1;
+    scores[places[candidates[i].node]] = MAX (candidates[i].score, 0);
+  scores[places[node]] = -1;
 
   for (guint i = 0; i < n_candidates && count < MOST_LOOP_CLOSURES; i++)
     {
-      guint32 place = place_of (planner, candidates[i].node);
+      guint32 place = places[candidates[i].node];
       float least = scores[place] * VALLEY;
 
       if (least <= 0)
@@ -178,8 +173,8 @@ planner_find_loop_closures (const Planner *planner, guint32 node, guint32 closur
     }
 
   for (guint i = 0; i < n_candidates; i++)
-    scores[place_of (planner, candidates[i].node)] = 0;
-  scores[place_of (planner, node)] = 0;
+    scores[places[candidates[i].node]] = 0;
+  scores[places[node]] = 0;
   return count;
 }
 

@@ -56,10 +56,10 @@ struct Planner
   guint32 *node_of_photo;
   guint32 *photos_by_node;
   guint32 *scan_sets_by_node;
-  guint32 *place_of_photo; /* in the order of capture; NULL without priors */
-  GArray *priors;          /* of PhotoPair */
-  GArray *overlaps;        /* of Overlap, each with its lower node first */
-  guint64 *excluded;       /* pair keys, ascending */
+  guint32 *place_of_node; /* that of its first photo in the order of capture; NULL without priors */
+  GArray *priors;         /* of PhotoPair */
+  GArray *overlaps;       /* of Overlap, each with its lower node first */
+  guint64 *excluded;      /* pair keys, ascending */
   /* Scratch for one node at a time: the position of another among its links, plus one. */
   guint32 *link_of_node;
   float *score_at_place; /* likewise, its candidates' scores along the order of capture */

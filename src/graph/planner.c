@@ -40,6 +40,16 @@ make_nodes (Planner *planner)
     qsort ((guint32 *) node->scan_sets, node->n_photos, sizeof (guint32), compare_u32);
 }
 
+static void
+propose_priors (Planner *planner)
+{
+  g_autofree guint32 *places = priors_propose (planner->photos, planner->n_photos, planner->priors);
+
+  planner->place_of_node = g_new (guint32, planner->n_nodes + 1);
+  for (guint32 n = 0; n < planner->n_nodes; n++)
+    planner->place_of_node[n] = places[planner->nodes[n].photos[0]];
+}
+
 Planner *
 planner_new (const PhotoInfo *photos, guint n_photos, const PlanOptions *options)
 {
@@ -66,7 +76,7 @@ planner_new (const PhotoInfo *photos, guint n_photos, const PlanOptions *options
     planner->excluded[i] = pair_key (options->exclude[i].first, options->exclude[i].second);
   qsort (planner->excluded, options->n_exclude, sizeof (guint64), compare_u64);
   if (options->priors)
-    planner->place_of_photo = priors_propose (photos, n_photos, planner->priors);
+    propose_priors (planner);
   return planner;
 }
 
@@ -84,7 +94,7 @@ planner_free (Planner *planner)
   g_free (planner->node_of_photo);
   g_free (planner->photos_by_node);
   g_free (planner->scan_sets_by_node);
-  g_free (planner->place_of_photo);
+  g_free (planner->place_of_node);
   g_array_unref (planner->priors);
   g_array_unref (planner->overlaps);
   g_free (planner->excluded);

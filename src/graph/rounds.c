@@ -279,13 +279,14 @@ try_bridges (Planner *planner)
   g_autofree guint32 *components = components_new (planner->n_nodes);
   g_autofree guint32 *tries = g_new0 (guint32, planner->n_nodes);
   g_autoptr (GArray) crossings = g_array_new (FALSE, FALSE, sizeof (Crossing));
+  guint n_components = planner->n_nodes;
 
   for (guint32 n = 0; n < planner->n_nodes; n++)
     for (guint i = 0; i < planner->nodes[n].n_links; i++)
       if (node_link (&planner->nodes[n], i)->inliers >= PASS_INLIERS)
-        components_join (components, n, node_link (&planner->nodes[n], i)->node);
+        n_components -= components_join (components, n, node_link (&planner->nodes[n], i)->node);
 
-  for (guint32 n = 0; n < planner->n_nodes; n++)
+  for (guint32 n = 0; n_components > 1 && n < planner->n_nodes; n++)
     {
       const Node *node = &planner->nodes[n];
       guint32 component = components_find (components, n);

@@ -7,6 +7,8 @@
 #include "pipeline/run.h"
 #include "pipeline/stage-output.h"
 
+/* Its copy among the new pairs, and the history's keys while they are merged. */
+#define MEMORY_PER_PAIR (sizeof (ListedPair) + 5 * sizeof (guint64))
 /* In a large report, where they count. */
 #define MEMORY_PER_THUMBNAIL 2000
 
@@ -231,7 +233,7 @@ estimate (gconstpointer state, const Run *run, guint threads)
 {
   const ViewGraph *graph = run->products.graph;
 
-  return (graph != NULL ? (guint64) 3 * graph->pairs->len * sizeof (ListedPair) : 0)
+  return (graph != NULL ? graph->pairs->len * MEMORY_PER_PAIR : 0)
          + (option_string (run->settings, "report") != NULL ? run_count_photos (run) * MEMORY_PER_THUMBNAIL
                                                             : 0);
 }

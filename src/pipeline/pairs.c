@@ -1,6 +1,7 @@
 /* Pairs: retrieves each photo's candidates from the index, verifies the pairs that the planner asks about,
  * takes a second look at the photos that are left weakly joined, and selects those to list. */
 #include "base/memory.h"
+#include "geometry/second-look.h"
 #include "graph/screening.h"
 #include "inputs/typed-pairs.h"
 #include "pipeline/pairs/retrieval.h"
@@ -13,8 +14,8 @@
 #define USUAL_K 30
 /* A photo's tallies in the groups of queries. They share the budget with the sets that are ready. */
 #define MEMORY_PER_SEARCHED (MB / 100)
-/* For each of a photo's k: its candidates, their verifications and its pairs. */
-#define MEMORY_PER_NEIGHBOUR 140
+/* A thread that finds a photo's tilted views. */
+#define MEMORY_PER_TILTING (20 * MB)
 
 typedef struct
 {
@@ -244,13 +245,19 @@ list_units (gpointer state, const Workers *workers, WorkUnits *units)
     second_look_list_units (self->second_look, units);
 }
 
+/* It is asked before each step, so it can wait to see which photos are weak. */
 static guint64
 estimate (gconstpointer state, const Run *run, guint threads)
 {
+  const Pairing *self = state;
   guint64 n_photos = run_count_photos (run);
+  guint64 n_weak =
+      self != NULL && self->second_look != NULL ? second_look_count_photos (self->second_look) : 0;
+  guint64 ready =
+      MIN (n_photos, MOST_READY) * READY_SIZE + MIN (n_weak, MOST_READY) * (READY_VIEWS_SIZE - READY_SIZE);
 
-  return n_photos * MIN (n_photos, MAX (option_number (run->settings, "k"), USUAL_K)) * MEMORY_PER_NEIGHBOUR
-         + MIN (MIN (n_photos, MOST_READY) * READY_SIZE + n_photos * MEMORY_PER_SEARCHED, memory_budget ());
+  return MIN (ready + n_photos * MEMORY_PER_SEARCHED, memory_budget ())
+         + MIN (n_weak, threads) * MEMORY_PER_TILTING;
 }
 
 const Stage pairs_stage = {

@@ -8,6 +8,10 @@
  * ours. All estimates are rounded up from measured runs of the default method. */
 #define FIXED_MEMORY (24 * MB)
 #define MEMORY_PER_PHOTO 1000
+/* From the pairs stage on, for each of a photo's k: candidates, verified and listed pairs, and a ranking. A
+ * smaller k than this saves little. */
+#define MEMORY_PER_NEIGHBOUR 140
+#define LEAST_NEIGHBOURS 30
 /* Another process undoes a stage's work now and then. A catalog that contradicts itself does so for ever. */
 #define MOST_SETBACKS 32
 
@@ -344,8 +348,11 @@ guint64
 run_estimate (const Run *run, const Stage *goal, guint threads)
 {
   const Stage *stage = run->stage != NULL ? run->stage : goal;
+  guint64 n_photos = run_count_photos (run), n_neighbours = 0;
 
-  return FIXED_MEMORY + (guint64) run_count_photos (run) * MEMORY_PER_PHOTO
+  if (stage_position (stage) >= stage_position (stage_named ("pairs")))
+    n_neighbours = MIN (n_photos, MAX (option_number (run->settings, "k"), LEAST_NEIGHBOURS));
+  return FIXED_MEMORY + n_photos * (MEMORY_PER_PHOTO + n_neighbours * MEMORY_PER_NEIGHBOUR)
          + (stage->estimate != NULL ? stage->estimate (run->state, run, threads) : 0);
 }
 

@@ -99,6 +99,12 @@ second_look_step (SecondLook *look, const Workers *workers, Progress *progress, 
   return look->kind != NULL ? STEP_MORE : STEP_DONE;
 }
 
+guint
+second_look_count_photos (const SecondLook *look)
+{
+  return second_rounds_get_sets (look->looking.rounds)->len;
+}
+
 GArray *
 second_look_list_joined (const SecondLook *look)
 {

@@ -14,6 +14,8 @@ SecondLook *second_look_new (Run *run, const IndexedProject *project, Planner *p
 void second_look_free (SecondLook *look);
 
 StepResult second_look_step (SecondLook *look, const Workers *workers, Progress *progress, GError **error);
+/* The photos that get it. */
+guint second_look_count_photos (const SecondLook *look);
 /* When it is done, as second_rounds_list_joined(). */
 GArray *second_look_list_joined (const SecondLook *look);
 
