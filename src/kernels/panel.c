@@ -10,6 +10,14 @@
 /* Counting each value's rank has no branches, but takes quadratic time. */
 #define MOST_RANKED 192
 #define MOST_BISECTIONS 24
+#if defined(KERNEL_AVX2) && !defined(KERNEL_AVXVNNI)
+#define GAINS_FROM_RUNS 1
+#else
+#define GAINS_FROM_RUNS 0
+#endif
+/* Fewer rows do not repay a plan of runs, and more quads would make it too large for the stack. */
+#define LEAST_ROWS_IN_RUNS 192
+#define MOST_QUADS_IN_RUNS 1024
 
 INLINE F32x16
 load_relative (const float *vector, const float *origin, size_t at, size_t left)
@@ -57,9 +65,66 @@ round_vector (const float *vector, const float *origin, size_t dim, float limit,
   *out = (Rounded){ bytes, largest / limit, f32x16_sum (sum), f32x16_sum (norm) };
 }
 
+/* AVX2 has no dot product of bytes, and widening each pair of products takes as long as making it. So a tile
+ * widens once a run: the quads over which the first pairs, and the second ones, add up within 16 bits. */
+typedef struct
+{
+  size_t end;
+  int16_t starts[TILE_ROWS][2]; /* of each query's two sums, which take off the rows' zero */
+} Run;
+
+/* Runs are as long as the magnitudes of a tile's queries allow, which is at least two quads. */
 INLINE void
-score_tile (const Panel *panel, size_t first_row, size_t n_vectors, const Rounded *queries, size_t n_queries,
-            float *scores, size_t stride)
+plan_runs (const Rounded *queries, size_t n_quads, Run *run)
+{
+  for (size_t quad = 0; quad < n_quads; run++)
+    {
+      VecI16 magnitudes = { 0 }, starts = { 0 };
+
+      for (; quad < n_quads; quad++)
+        {
+          VecI32 quads = { 0 };
+
+          FOR_UNROLLED (q, TILE_ROWS)
+            quads[q] = i32_load_splat (queries[q].bytes + 4 * quad)[0];
+
+          const VecS8 values = (VecS8) quads, signs = values < 0;
+          magnitudes += i16_dot2 (u8_splat (1), (values ^ signs) - signs);
+          if (i32_greater_bits ((VecI32) (magnitudes / ((INT16_MAX + 1) / PANEL_ROW_ZERO)), i32_splat (0))
+              != 0)
+            break;
+          starts -= i16_dot2 (u8_splat (PANEL_ROW_ZERO), values);
+        }
+      run->end = quad;
+      memcpy (run->starts, &starts, sizeof run->starts);
+    }
+}
+
+INLINE void
+add_runs (TileSums sums, const Run *run, size_t n_quads, const uint8_t *const *queries, const uint8_t *block,
+          size_t block_size)
+{
+  for (size_t quad = 0; quad < n_quads; run++)
+    {
+      TileSums halves;
+
+      FOR_UNROLLED (q, TILE_ROWS)
+        FOR_UNROLLED (v, TILE_VECTORS)
+          halves[q][v] = i32_load_splat (run->starts[q]);
+      do
+        tile_add (halves, TILE_UNSIGNED_BLOCKS_IN_HALVES, quad, queries, TILE_ROWS, block, block_size,
+                  TILE_VECTORS);
+      while (++quad < run->end);
+      FOR_UNROLLED (q, TILE_ROWS)
+        FOR_UNROLLED (v, TILE_VECTORS)
+          sums[q][v] += sum_of_halves (halves[q][v]);
+    }
+}
+
+/* `runs` may be NULL, and is unless the tile is a whole one. */
+INLINE void
+score_tile (const Panel *panel, const Run *runs, size_t first_row, size_t n_vectors, const Rounded *queries,
+            size_t n_queries, float *scores, size_t stride)
 {
   const size_t block_size = panel->n_quads * 4 * PANEL_BLOCK;
   const uint8_t *block = panel->bytes + first_row / PANEL_BLOCK * block_size + first_row % PANEL_BLOCK * 4;
@@ -70,10 +135,13 @@ score_tile (const Panel *panel, size_t first_row, size_t n_vectors, const Rounde
     {
       bytes[q] = (const uint8_t *) queries[q].bytes;
       FOR_UNROLLED (v, n_vectors)
-        sums[q][v] = i32_splat (-PANEL_ROW_ZERO * (int32_t) queries[q].sum);
+        sums[q][v] = i32_splat (runs != NULL ? 0 : -PANEL_ROW_ZERO * (int32_t) queries[q].sum);
     }
-  for (size_t quad = 0; quad < panel->n_quads; quad++)
-    tile_add (sums, TILE_UNSIGNED_BLOCKS, quad, bytes, n_queries, block, block_size, n_vectors);
+  if (runs != NULL)
+    add_runs (sums, runs, panel->n_quads, bytes, block, block_size);
+  else
+    for (size_t quad = 0; quad < panel->n_quads; quad++)
+      tile_add (sums, TILE_UNSIGNED_BLOCKS, quad, bytes, n_queries, block, block_size, n_vectors);
   FOR_UNROLLED (v, n_vectors)
     {
       size_t row = first_row + v * LANES;
@@ -85,6 +153,22 @@ score_tile (const Panel *panel, size_t first_row, size_t n_vectors, const Rounde
     }
 }
 
+/* For TILE_ROWS queries. Returns how many rows it has scored, which is none where runs do not pay. */
+INLINE size_t
+score_in_runs (const Panel *panel, const Rounded *queries, float *scores, size_t stride)
+{
+  const size_t n_rows = panel->n_blocks * PANEL_BLOCK, per_tile = (size_t) TILE_VECTORS * LANES;
+  Run runs[MOST_QUADS_IN_RUNS / 2];
+  size_t row = 0;
+
+  if (!GAINS_FROM_RUNS || n_rows < LEAST_ROWS_IN_RUNS || panel->n_quads > MOST_QUADS_IN_RUNS)
+    return 0;
+  plan_runs (queries, panel->n_quads, runs);
+  for (; row + per_tile <= n_rows; row += per_tile)
+    score_tile (panel, runs, row, TILE_VECTORS, queries, TILE_ROWS, scores, stride);
+  return row;
+}
+
 static void
 score (const Panel *shared, const Rounded *queries, size_t n_queries, float *scores, size_t stride)
 {
@@ -94,23 +178,23 @@ score (const Panel *shared, const Rounded *queries, size_t n_queries, float *sco
 
   for (; q + TILE_ROWS <= n_queries; q += TILE_ROWS)
     {
-      size_t row = 0;
+      size_t row = score_in_runs (&panel, queries + q, scores + q * stride, stride);
 
       for (; row + (size_t) TILE_VECTORS * LANES <= n_rows; row += (size_t) TILE_VECTORS * LANES)
-        score_tile (&panel, row, TILE_VECTORS, queries + q, TILE_ROWS, scores + q * stride, stride);
+        score_tile (&panel, NULL, row, TILE_VECTORS, queries + q, TILE_ROWS, scores + q * stride, stride);
       for (; row < n_rows; row += LANES)
-        score_tile (&panel, row, 1, queries + q, TILE_ROWS, scores + q * stride, stride);
+        score_tile (&panel, NULL, row, 1, queries + q, TILE_ROWS, scores + q * stride, stride);
     }
   for (; q < n_queries; q++)
     {
       size_t row = 0;
 
       for (; row + (size_t) LONE_VECTORS * LANES <= n_rows; row += (size_t) LONE_VECTORS * LANES)
-        score_tile (&panel, row, LONE_VECTORS, queries + q, 1, scores + q * stride, stride);
+        score_tile (&panel, NULL, row, LONE_VECTORS, queries + q, 1, scores + q * stride, stride);
       for (; row + (size_t) 4 * LANES <= n_rows; row += (size_t) 4 * LANES)
-        score_tile (&panel, row, 4, queries + q, 1, scores + q * stride, stride);
+        score_tile (&panel, NULL, row, 4, queries + q, 1, scores + q * stride, stride);
       for (; row < n_rows; row += LANES)
-        score_tile (&panel, row, 1, queries + q, 1, scores + q * stride, stride);
+        score_tile (&panel, NULL, row, 1, queries + q, 1, scores + q * stride, stride);
     }
 }
 

@@ -18,6 +18,7 @@ typedef enum
   TILE_UNSIGNED_BLOCKS,
   TILE_UNSIGNED_ROWS,
   TILE_UNSIGNED_ROWS_IN_HALVES, /* each sum is kept as two 16-bit halves, which may wrap around on the way */
+  TILE_UNSIGNED_BLOCKS_IN_HALVES,
 } TileKind;
 
 INLINE VecI32
@@ -31,6 +32,16 @@ add_to_halves (VecI32 halves, VecU8 low, VecS8 any)
   return halves;
 #else
   return (VecI32) ((VecU16) halves + (VecU16) i16_dot2 (low, any));
+#endif
+}
+
+INLINE VecI32
+sum_of_halves (VecI32 halves)
+{
+#if defined(X86)
+  return (VecI32) X86 (madd_epi16) ((NativeInts) halves, X86 (set1_epi16) (1));
+#else
+  return ((VecI32) ((VecU32) halves << 16) >> 16) + (halves >> 16);
 #endif
 }
 
@@ -51,6 +62,8 @@ tile_add (TileSums sums, TileKind kind, size_t quad, const uint8_t *const *rows,
       FOR_UNROLLED (v, n_vectors)
         sums[r][v] = kind == TILE_UNSIGNED_BLOCKS ? i32_add_dot4 (sums[r][v], packed[v], (VecS8) copied)
                      : kind == TILE_UNSIGNED_ROWS ? i32_add_dot4 (sums[r][v], copied, (VecS8) packed[v])
-                                                  : add_to_halves (sums[r][v], copied, (VecS8) packed[v]);
+                     : kind == TILE_UNSIGNED_ROWS_IN_HALVES
+                         ? add_to_halves (sums[r][v], copied, (VecS8) packed[v])
+                         : add_to_halves (sums[r][v], packed[v], (VecS8) copied);
     }
 }

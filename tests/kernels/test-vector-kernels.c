@@ -92,6 +92,32 @@ run_panel (SimdLevel level, size_t dim, Outputs *out)
   kernels->sort_lowest (out->floats[1], out->places, out->counts[0], dim, keys);
 }
 
+/* The largest products of one sign, which sums of 16 bits must not overflow on. */
+static void
+run_extreme_panel (SimdLevel level, size_t dim, Outputs *out)
+{
+  static const int8_t values[] = { -127, 127, -64, -32, 31, -1 };
+  static uint8_t rows[sizeof bytes];
+  const size_t n_quads = (dim + 3) / 4;
+  int8_t coordinates[4][80] = { 0 };
+  Rounded queries[4];
+
+  for (size_t i = 0; i < sizeof rows; i++)
+    rows[i] = i / 4 % 2 * 127;
+  for (size_t i = 0; i < sizeof values; i++)
+    {
+      for (size_t q = 0; q < 4; q++)
+        {
+          const int value = q == i % 4 ? values[i] : 1;
+
+          memset (coordinates[q], value, dim);
+          queries[q] = (Rounded){ coordinates[q], 1, (float) value * (float) dim };
+        }
+      panel_kernels_for (level)->score (&(Panel){ rows, floats, floats, ROWS / PANEL_BLOCK, n_quads },
+                                        queries, 4, out->floats[0] + i * 4 * ROWS, ROWS);
+    }
+}
+
 static void
 run_bound (SimdLevel level, size_t dim, Outputs *out)
 {
@@ -149,6 +175,7 @@ test_all_match_scalar (SimdLevel level)
 {
   compare_with_scalar (level, run_floats);
   compare_with_scalar (level, run_panel);
+  compare_with_scalar (level, run_extreme_panel);
   compare_with_scalar (level, run_bound);
   compare_with_scalar (level, run_code_scan);
 }
