@@ -1,8 +1,12 @@
 /* The scan writes a score for every code from a rounded table. Only the codes that can be among the best,
  * given the rounding, are then summed from the table in floats, so the rounding never shows in a result. A
- * score is an inner product, or minus half a squared distance. */
+ * score is an inner product, or minus half a squared distance.
+ *
+ * A batch first finds the lists of all its queries. It then takes them in the order of their nearest lists,
+ * so that most codes are still in cache from the query before. */
 #include "vectors/ivfpq-search.h"
 
+#include "base/sort.h"
 #include "kernels/floats.h"
 
 #include <math.h>
@@ -12,6 +16,10 @@
 /* Keeps one work item to some milliseconds. */
 #define CODE_BYTES_PER_ITEM (1 << 26)
 #define MOST_QUERIES_PER_ITEM 128
+/* A longer batch is cut, which bounds the memory and loses little of the order's gain. */
+#define MOST_PROBES_AT_ONCE (1 << 18)
+/* Fewer queries share too few lists to repay their sorting. */
+#define LEAST_ORDERED 64
 /* A shortlist with more than this many codes to spare is narrowed before its rows are fetched and sorted. */
 #define MOST_SPARE_CODES 24
 
@@ -23,6 +31,13 @@ typedef struct
   guint wanted;
   gsize per_item;
   ScanScratch **scratches; /* by worker */
+
+  /* The stretch of queries that is under way. */
+  gsize first;
+  gsize count;
+  guint32 *probes; /* nprobe for each */
+  float *probe_costs;
+  const guint64 *order; /* their places in the stretch, in the low halves */
 } Job;
 
 static float
@@ -45,8 +60,10 @@ table_sum (const CodeColumns *columns, const float *entries, const guint8 *code)
   else
     for (gsize pair = 0; pair < columns->n_parts / 2; pair++, entries += 32, code += CODE_BLOCK)
       {
-        even += entries[*code & 15];
-        odd += entries[16 + (*code >> 4)];
+        const gsize byte = *code;
+
+        even += entries[byte % 16];
+        odd += entries[16 + byte / 16];
       }
   return (columns->n_parts % 2 != 0 ? even + entries[*code & ((1u << columns->bits) - 1)] : even) + odd;
 }
@@ -212,15 +229,23 @@ search_one (const Job *job, ScanScratch *self, gsize query, const CodeTable *tab
   search_put_missing (search, query, found);
 }
 
+/* For the queries from `rank` on in the job's order. */
 static void
-make_tables (const InvertedLists *lists, ScanScratch *self, Vectors queries)
+make_tables (const Job *job, ScanScratch *self, gsize rank, gsize count)
 {
-  const float *mean = lists->codebooks->coarse->top->mean;
+  const InvertedLists *lists = job->lists;
+  const Vectors queries = job->search->queries;
 
-  memcpy (self->centred, queries.values, queries.count * queries.dim * sizeof (float));
-  for (gsize q = 0; q < queries.count && lists->metric == METRIC_L2; q++)
-    floats_kernels ()->add_scaled (self->centred + q * queries.dim, mean, -1, queries.dim);
-  code_scan_kernels ()->make_tables (&lists->columns, self->centred, queries.count, self->tables);
+  for (gsize q = 0; q < count; q++)
+    {
+      float *centred = self->centred + q * queries.dim;
+
+      memcpy (centred, vectors_row (queries, job->first + (guint32) job->order[rank + q]),
+              queries.dim * sizeof (float));
+      if (lists->metric == METRIC_L2)
+        floats_kernels ()->add_scaled (centred, lists->codebooks->coarse->top->mean, -1, queries.dim);
+    }
+  code_scan_kernels ()->make_tables (&lists->columns, self->centred, count, self->tables);
 }
 
 static ScanScratch *
@@ -229,39 +254,76 @@ take_scratch (const Job *job)
   guint slot = (guint) sched_getcpu () % N_CACHED_SCRATCHES;
   ScanScratch *cached = atomic_exchange (&job->lists->cached_scratches[slot], NULL);
 
-  if (cached != NULL && cached->nprobe >= job->options.nprobe && cached->wanted >= job->wanted)
+  if (cached != NULL && cached->wanted >= job->wanted)
     return cached;
   if (cached != NULL)
     scan_scratch_free (cached);
-  return scan_scratch_new (&job->lists->columns, job->lists->codebooks->coarse->n_lists, slot,
-                           job->options.nprobe, job->wanted);
+  return scan_scratch_new (&job->lists->columns, job->lists->codebooks->coarse->n_lists, slot, job->wanted);
+}
+
+static ScanScratch *
+scratch_of (const Job *job, guint worker)
+{
+  if (job->scratches[worker] == NULL)
+    job->scratches[worker] = take_scratch (job);
+  return job->scratches[worker];
 }
 
 static gboolean
-search_item (gsize item, guint worker, gpointer data, GError **error)
+probe_item (gsize item, guint worker, gpointer data, GError **error)
 {
   const Job *job = data;
-  const gsize nprobe = job->options.nprobe, start = item * job->per_item;
-  Vectors queries = vectors_slice (job->search->queries, start, job->per_item);
-  ScanScratch *self = job->scratches[worker] != NULL ? job->scratches[worker] : take_scratch (job);
+  const gsize start = item * job->per_item, at = start * job->options.nprobe;
 
-  job->scratches[worker] = self;
+  centroids_search (
+      job->lists->codebooks->coarse->top, scratch_of (job, worker)->coarse,
+      vectors_slice (job->search->queries, job->first + start, MIN (job->per_item, job->count - start)),
+      job->lists->probe_metric, job->options.nprobe, job->probes + at, job->probe_costs + at);
+  return TRUE;
+}
+
+static gboolean
+scan_item (gsize item, guint worker, gpointer data, GError **error)
+{
+  const Job *job = data;
+  const Vectors queries = job->search->queries;
+  const gsize nprobe = job->options.nprobe, end = MIN ((item + 1) * job->per_item, job->count);
+  ScanScratch *self = scratch_of (job, worker);
+
   self->scored = 0;
-  for (gsize q = 0; q < queries.count; q++)
+  for (gsize rank = item * job->per_item; rank < end; rank++)
     {
-      gsize at = q % QUERIES_AT_ONCE * nprobe;
+      const gsize q = (guint32) job->order[rank];
 
-      if (at == 0)
-        centroids_search (job->lists->codebooks->coarse->top, self->coarse,
-                          vectors_slice (queries, q, QUERIES_AT_ONCE), job->lists->probe_metric,
-                          job->options.nprobe, self->probes, self->probe_costs);
-      if (q % TABLES_AT_ONCE == 0)
-        make_tables (job->lists, self, vectors_slice (queries, q, TABLES_AT_ONCE));
-      search_one (job, self, start + q, &self->tables[q % TABLES_AT_ONCE], self->probes + at,
-                  self->probe_costs + at);
+      for (gsize j = 0; rank + TABLES_AT_ONCE < end && j < queries.dim; j += 16)
+        __builtin_prefetch (vectors_row (queries, job->first + (guint32) job->order[rank + TABLES_AT_ONCE])
+                            + j);
+      if (rank % TABLES_AT_ONCE == 0)
+        make_tables (job, self, rank, MIN (TABLES_AT_ONCE, end - rank));
+      search_one (job, self, job->first + q, &self->tables[rank % TABLES_AT_ONCE], job->probes + q * nprobe,
+                  job->probe_costs + q * nprobe);
     }
   job->search->scored += self->scored;
   return TRUE;
+}
+
+static gboolean
+search_stretch (Job *job, const Workers *workers, GError **error)
+{
+  const gsize count = job->count, nprobe = job->options.nprobe, n_items = divide_up (count, job->per_item);
+  g_autofree guint32 *probes = job->probes = g_new (guint32, count * nprobe);
+  g_autofree float *probe_costs = job->probe_costs = g_new (float, count *nprobe);
+  g_autofree guint64 *keys = g_new (guint64, 2 * count);
+
+  if (!parallel_for (workers, n_items, probe_item, job, error))
+    return FALSE;
+  for (gsize q = 0; q < count; q++)
+    keys[q] = (guint64) probes[q * nprobe] << 32 | q;
+  job->order = count < LEAST_ORDERED
+                   ? keys
+                   : sort_by_bits (keys, keys + count, count, 32,
+                                   32 + g_bit_storage (job->lists->codebooks->coarse->n_lists));
+  return parallel_for (workers, n_items, scan_item, job, error);
 }
 
 gboolean
@@ -279,11 +341,16 @@ ivfpq_search (InvertedLists *lists, Search *search, const ProbeOptions *options,
   job.per_item =
       round_up (CLAMP (CODE_BYTES_PER_ITEM / bytes_per_query, 1, MOST_QUERIES_PER_ITEM), TABLES_AT_ONCE);
 
-  gsize n_items = divide_up (search->queries.count, job.per_item),
-        n_workers = MIN (workers->threads, n_items);
+  const gsize n_workers = MIN (workers->threads, divide_up (search->queries.count, job.per_item));
+  const gsize per_stretch = MAX (MOST_PROBES_AT_ONCE / job.options.nprobe, n_workers * job.per_item);
   g_autofree ScanScratch **scratches = job.scratches = g_new0 (ScanScratch *, n_workers);
-  gboolean done = parallel_for (workers, n_items, search_item, &job, error);
+  gboolean done = TRUE;
 
+  for (; done && job.first < search->queries.count; job.first += job.count)
+    {
+      job.count = MIN (per_stretch, search->queries.count - job.first);
+      done = search_stretch (&job, workers, error);
+    }
   for (gsize w = 0; w < n_workers; w++)
     if (scratches[w] != NULL
         && (scratches[w] = atomic_exchange (&lists->cached_scratches[scratches[w]->slot], scratches[w]))

@@ -1,17 +1,14 @@
 #include "vectors/scan-scratch.h"
 
 ScanScratch *
-scan_scratch_new (const CodeColumns *columns, guint n_lists, guint slot, guint nprobe, guint wanted)
+scan_scratch_new (const CodeColumns *columns, guint n_lists, guint slot, guint wanted)
 {
   ScanScratch *self = g_new (ScanScratch, 1);
 
   *self = (ScanScratch){
     .slot = slot,
-    .nprobe = nprobe,
     .wanted = wanted,
     .coarse = shortlist_new (n_lists, (guint) columns->dim),
-    .probes = g_new (guint32, (gsize) QUERIES_AT_ONCE * nprobe),
-    .probe_costs = g_new (float, (gsize) QUERIES_AT_ONCE *nprobe),
     .centred = g_new (float, TABLES_AT_ONCE * columns->dim),
     .rounded.bytes = aligned_zeros (round_up (columns->n_parts, 2) << columns->bits, 1),
     .scores = aligned_memory (GATHERED * sizeof (float)),
@@ -37,8 +34,6 @@ scan_scratch_free (ScanScratch *self)
     }
   g_aligned_free (self->rounded.bytes);
   shortlist_free (self->coarse);
-  g_free (self->probes);
-  g_free (self->probe_costs);
   g_free (self->centred);
   g_aligned_free (self->scores);
   g_free (self->places);

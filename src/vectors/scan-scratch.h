@@ -7,17 +7,13 @@
 /* Scores gathered before the best are taken from them. */
 #define GATHERED_BLOCKS 256
 #define GATHERED ((gsize) GATHERED_BLOCKS * CODE_BLOCK)
-#define QUERIES_AT_ONCE 8
 #define TABLES_AT_ONCE 2
 
 typedef struct
 {
   guint slot; /* in the cache of its lists */
-  guint nprobe;
   guint wanted;
   Shortlist *coarse;
-  guint32 *probes;
-  float *probe_costs;
   float *centred;
   CodeTable tables[TABLES_AT_ONCE];
   RoundedTable rounded;
@@ -37,6 +33,5 @@ typedef struct
   guint64 scored;
 } ScanScratch;
 
-ScanScratch *scan_scratch_new (const CodeColumns *columns, guint n_lists, guint slot, guint nprobe,
-                               guint wanted);
+ScanScratch *scan_scratch_new (const CodeColumns *columns, guint n_lists, guint slot, guint wanted);
 void scan_scratch_free (ScanScratch *scratch);

@@ -105,6 +105,46 @@ TEST (additive_codebooks_survive_both_formats)
     }
 }
 
+/* So many probes that the batch is cut into stretches, each of which is taken in an order of its own. */
+TEST (a_batch_gives_what_its_queries_give_alone)
+{
+  g_auto (MadeVectors) base = make_clusters (1100, 4, 1);
+  g_auto (MadeVectors) queries = make_clusters (701, 4, 2);
+  const VectorQuery query = { 3, 1000, .max_codes = 40 };
+  VectorIndexSettings settings = variant_of (4, 2);
+
+  settings.n_lists = 1000;
+
+  g_autoptr (VectorIndex) index = index_of (settings, base);
+  g_auto (Hits) all = search (index, queries, query, THREE_THREADS);
+  for (gsize q = 0; q < queries.count; q += 7)
+    {
+      g_auto (Hits) one = search (index, vectors_slice (queries, q, 1), query, ONE_THREAD);
+
+      assert_same_hits (one, (Hits){ query.k, all.ids + q * query.k, all.distances + q * query.k });
+    }
+}
+
+/* One far centroid makes the table's steps so coarse that the rounding leaves many codes in doubt. */
+TEST (a_coarse_table_loses_nothing)
+{
+  g_auto (MadeVectors) base = make_clusters (3000, 8, 1);
+  g_auto (MadeVectors) queries = make_clusters (20, 8, 2);
+  VectorIndexSettings settings = variant_of (2, 2);
+
+  ((float *) base.values)[0] = 3000;
+  ((float *) base.values)[8] = 3001;
+
+  g_autoptr (VectorIndex) index = index_of (settings, base);
+  g_auto (Hits) few = search (index, queries, (VectorQuery){ 5, 12 }, ONE_THREAD);
+  g_auto (Hits) all = search (index, queries, (VectorQuery){ 3000, 12 }, ONE_THREAD);
+
+  g_assert_cmpuint (few.scored, >, 100 * queries.count);
+  for (gsize q = 0; q < queries.count; q++)
+    assert_same_hits ((Hits){ 5, few.ids + q * 5, few.distances + q * 5 },
+                      (Hits){ 5, all.ids + q * 3000, all.distances + q * 3000 });
+}
+
 TEST (max_codes_cuts_the_last_list)
 {
   g_auto (MadeVectors) base = make_clusters (2000, 16, 1);
