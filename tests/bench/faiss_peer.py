@@ -39,14 +39,19 @@ def compile_loop() -> Callable[..., None]:
     return each
 
 
-def build(base_path: str, path: str, factory: str) -> None:
+def clock_for(threads: int) -> Callable[[], float]:
+    return time.process_time if threads == 1 else time.perf_counter
+
+
+def build(threads: int, base_path: str, path: str, factory: str) -> None:
     base = np.load(base_path)
     index = faiss.index_factory(base.shape[1], factory)
-    start = time.perf_counter()
+    clock = clock_for(threads)
+    start = clock()
     index.train(base)
-    trained = time.perf_counter()
+    trained = clock()
     index.add(base)
-    print(json.dumps({"train": trained - start, "add": time.perf_counter() - trained}))
+    print(json.dumps({"train": trained - start, "add": clock() - trained}))
     faiss.write_index(index, path)
 
 
@@ -60,7 +65,7 @@ def search(mode: str, threads: int, path: str, queries_path: str, nearest_path: 
         index = faiss.read_index(path)
     values, ids = np.zeros((count, k), np.float32), np.zeros((count, k), np.int64)
     each = compile_loop() if mode == "single" else None
-    clock = time.process_time if threads == 1 else time.perf_counter
+    clock = clock_for(threads)
 
     def call(caller: int) -> None:
         if each is None:
@@ -83,6 +88,6 @@ def search(mode: str, threads: int, path: str, queries_path: str, nearest_path: 
 
 
 if sys.argv[1] == "build":
-    build(*sys.argv[3:])
+    build(int(sys.argv[2]), *sys.argv[3:])
 else:
     search(sys.argv[1], int(sys.argv[2]), *sys.argv[3:])

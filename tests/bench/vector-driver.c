@@ -3,7 +3,7 @@
  *   vector-driver build THREADS BASE INDEX M
  *   vector-driver batch|single|scan THREADS INDEX QUERIES NEAREST COUNT K NPROBE...
  *
- * Single queries and full scans come from THREADS callers at once, each with one thread. A search on one
+ * Single queries and full scans come from THREADS callers at once, each with one thread. Work on one
  * thread is timed in CPU seconds, which other work on the machine hardly changes. */
 #include "api/visual-index.h"
 
@@ -43,6 +43,15 @@ number (const char *text)
   return (guint) g_ascii_strtoull (text, NULL, 10);
 }
 
+static double
+read_clock (guint threads)
+{
+  struct timespec now;
+
+  clock_gettime (threads == 1 ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC, &now);
+  return (double) now.tv_sec + 1e-9 * (double) now.tv_nsec;
+}
+
 static void
 build (guint threads, char **arguments)
 {
@@ -55,13 +64,13 @@ build (guint threads, char **arguments)
   check (base != NULL);
 
   g_autoptr (VisualIndexVectorIndex) index = visual_index_vector_index_new (dim, options, &failure);
-  g_autoptr (GTimer) timer = g_timer_new ();
+  const double start = read_clock (threads);
 
   check (index != NULL && visual_index_vector_index_train (index, base, 0, NULL, &failure));
 
-  double trained = g_timer_elapsed (timer, NULL);
+  const double trained = read_clock (threads);
   check (visual_index_vector_index_add (index, base, NULL, NULL, &failure));
-  printf ("{\"train\": %g, \"add\": %g}\n", trained, g_timer_elapsed (timer, NULL) - trained);
+  printf ("{\"train\": %g, \"add\": %g}\n", trained - start, read_clock (threads) - trained);
   check (visual_index_vector_index_save (index, arguments[1], VISUAL_INDEX_VECTOR_FORMAT_NATIVE, NULL,
                                          &failure));
 }
@@ -90,15 +99,6 @@ call (gpointer data)
     }
   *(Caller *) data = caller;
   return NULL;
-}
-
-static double
-read_clock (guint threads)
-{
-  struct timespec now;
-
-  clock_gettime (threads == 1 ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC, &now);
-  return (double) now.tv_sec + 1e-9 * (double) now.tv_nsec;
 }
 
 /* Shares out the queries of `all`, and adds up what the callers found. */
