@@ -63,7 +63,7 @@ byte_rows_get (const ByteRows *rows, gsize place, gint8 *coordinates)
 }
 
 void
-byte_rows_add (const ByteRows *rows, gsize place, const float *restrict origin, float *restrict sum)
+byte_rows_add (const ByteRows *rows, gsize place, const float *origin, float *sum)
 {
   const guint8 *from = rows->bytes + panel_offset (place, rows->dim);
   const float step = rows->steps[place];

@@ -20,7 +20,7 @@ void byte_rows_clear (ByteRows *rows);
 /* `coordinates` has a multiple of 4, as a Rounded does. */
 void byte_rows_set (ByteRows *rows, gsize place, const gint8 *coordinates, float step, float squared_norm);
 void byte_rows_get (const ByteRows *rows, gsize place, gint8 *coordinates);
-/* sum = origin + the row */
+/* sum = origin + the row, which may be in place */
 void byte_rows_add (const ByteRows *rows, gsize place, const float *origin, float *sum);
 /* The whole blocks that hold `count` places from `first`, where a block starts. */
 Panel byte_rows_panel (const ByteRows *rows, Metric metric, gsize first, gsize count);

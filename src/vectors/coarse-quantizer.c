@@ -2,20 +2,20 @@
 
 #include "base/sort.h"
 #include "kernels/floats.h"
-#include "vectors/kmeans.h"
 
-#include <math.h>
-
-/* Groups per square root of the lists. The groups' centroids stay in cache and are shared by a batch, so they
- * are cheaper to scan than the lists of a group. */
-#define GROUPS_PER_ROOT 3
-#define SAMPLES_PER_GROUP 48
-/* The groups searched for one list, and one more for every three lists wanted. More miss fewer near lists. */
+/* The nodes of a level whose children are searched, unless more lists are wanted. More miss fewer near lists.
+ */
 #define LEAST_BEAM 2
 /* Queries are fetched this many ahead. */
 #define LOOK_AHEAD 4
-/* Samples that are held as floats at once. */
-#define SAMPLES_AT_ONCE 65536
+
+/* The nearest nodes of one level, `width` for each query, with their squared distances. */
+typedef struct
+{
+  guint width;
+  guint32 *nodes;
+  float *distances;
+} Beams;
 
 Coarse *
 coarse_new_flat (Vectors centroids)
@@ -30,207 +30,135 @@ void
 coarse_free (Coarse *self)
 {
   centroids_free (self->top);
-  g_free (self->first_list);
-  g_free (self->first_place);
-  byte_rows_clear (&self->leaves);
-  g_free (self->group_of_list);
+  for (guint i = 0; i < self->n_levels; i++)
+    coarse_level_clear (&self->levels[i]);
   g_free (self);
 }
 
 static guint
-group_size (const Coarse *self, gsize group)
+count_nodes (const CoarseLevel *level)
 {
-  return self->first_list[group + 1] - self->first_list[group];
+  return level->first_child[level->n_parents];
+}
+
+static guint
+count_children (const CoarseLevel *level, gsize parent)
+{
+  return level->first_child[parent + 1] - level->first_child[parent];
 }
 
 static gsize
-place_of (const Coarse *self, guint32 list)
+place_of (const CoarseLevel *level, guint32 child)
 {
-  guint32 group = self->group_of_list[list];
+  guint32 parent = level->parent_of[child];
 
-  return self->first_place[group] + (list - self->first_list[group]);
+  return level->first_place[parent] + (child - level->first_child[parent]);
 }
 
-/* Makes the lists of a flat quantizer into groups, each with at least one list, whose centroids are unset. */
-static void
-add_level (Coarse *self, const guint32 *sizes)
+void
+coarse_level_init (CoarseLevel *level, const guint32 *sizes, guint n_parents, guint dim)
 {
-  guint n_groups = self->n_lists;
-
-  self->first_list = g_new0 (guint32, n_groups + 1);
-  self->first_place = g_new0 (guint32, n_groups + 1);
-  for (guint g = 0; g < n_groups; g++)
+  *level = (CoarseLevel){ n_parents, g_new0 (guint32, n_parents + 1), g_new0 (guint32, n_parents + 1) };
+  for (guint p = 0; p < n_parents; p++)
     {
-      guint n_places = (guint) round_up (sizes[g], PANEL_BLOCK);
+      guint n_places = (guint) round_up (sizes[p], PANEL_BLOCK);
 
-      self->first_list[g + 1] = self->first_list[g] + sizes[g];
-      self->first_place[g + 1] = self->first_place[g] + n_places;
-      self->fewest_lists = g == 0 ? sizes[g] : MIN (self->fewest_lists, sizes[g]);
-      self->most_places = MAX (self->most_places, n_places);
+      level->first_child[p + 1] = level->first_child[p] + sizes[p];
+      level->first_place[p + 1] = level->first_place[p] + n_places;
+      level->most_places = MAX (level->most_places, n_places);
     }
-  self->n_lists = self->first_list[n_groups];
-  self->group_of_list = g_new (guint32, self->n_lists);
-  for (guint g = 0; g < n_groups; g++)
-    for (guint i = 0; i < sizes[g]; i++)
-      self->group_of_list[self->first_list[g] + i] = g;
-  byte_rows_init (&self->leaves, self->first_place[n_groups], self->dim);
+  level->parent_of = g_new (guint32, count_nodes (level));
+  for (guint p = 0; p < n_parents; p++)
+    for (guint i = 0; i < sizes[p]; i++)
+      level->parent_of[level->first_child[p] + i] = p;
+  byte_rows_init (&level->offsets, level->first_place[n_parents], dim);
 }
 
-static void
-set_leaf (Coarse *self, guint32 list, const gint8 *coordinates, float step)
+void
+coarse_level_clear (CoarseLevel *level)
 {
-  const float *group = vectors_row (self->top->vectors, self->group_of_list[list]);
+  g_free (level->first_child);
+  g_free (level->first_place);
+  g_free (level->parent_of);
+  byte_rows_clear (&level->offsets);
+  *level = (CoarseLevel){ 0 };
+}
+
+void
+coarse_level_set (CoarseLevel *level, const Coarse *above, const float *origin, guint32 child,
+                  const gint8 *coordinates, float step)
+{
   float gain = 0;
 
-  /* Queries are rounded once, about the mean, so the score needs what the leaf adds to its group's squared
+  /* Queries are rounded about the mean, so the score needs what the child adds to its parent's squared
    * distance from there. */
-  for (guint j = 0; j < self->dim; j++)
+  for (guint j = 0; j < above->dim; j++)
     {
       float offset = step * (float) coordinates[j];
 
-      gain += offset * (offset + 2 * (group[j] - self->top->mean[j]));
+      gain += offset * (offset + 2 * (origin[j] - above->top->mean[j]));
     }
-  byte_rows_set (&self->leaves, place_of (self, list), coordinates, step, gain);
+  byte_rows_set (&level->offsets, place_of (level, child), coordinates, step, gain);
 }
 
-typedef struct
+void
+coarse_level_add (const CoarseLevel *level, guint32 child, const float *origin, float *sum)
 {
-  Coarse *coarse;
-  ByteVectors samples;
-  const guint32 *first_member;
-  const guint32 *members;
-  guint iterations;
-  guint64 seed;
-  GCancellable *cancellable;
-} LeafTraining;
-
-static gboolean
-train_leaves (gsize group, guint worker, gpointer data, GError **error)
-{
-  const LeafTraining *job = data;
-  Coarse *self = job->coarse;
-  const guint dim = self->dim, k = group_size (self, group);
-  const float *origin = vectors_row (self->top->vectors, group);
-  gsize count = job->first_member[group + 1] - job->first_member[group];
-  g_autofree float *points = g_new (float, MAX (count, 1) * dim);
-  g_autofree float *centroids = g_new (float, (gsize) k *dim);
-  g_autofree Rounded *rounded = rounded_new (1, dim);
-
-  memcpy (points, origin, dim * sizeof (float));
-  for (gsize i = 0; i < count; i++)
-    byte_vectors_get (job->samples, job->members[job->first_member[group] + i], points + i * dim);
-  if (!kmeans ((Vectors){ points, MAX (count, 1), dim }, k, job->iterations, job->seed + group + 1,
-               &(Workers){ 1, job->cancellable }, centroids, error))
-    return FALSE;
-  for (guint i = 0; i < k; i++)
-    {
-      panel_kernels ()->round (centroids + (gsize) i * dim, origin, dim, PANEL_ROW_LIMIT, rounded);
-      set_leaf (self, self->first_list[group] + i, rounded->bytes, rounded->step);
-    }
-  return TRUE;
+  byte_rows_add (&level->offsets, place_of (level, child), origin, sum);
 }
 
-static gboolean
-find_groups (const Coarse *self, ByteVectors samples, const Workers *workers, guint32 *groups, GError **error)
+void
+coarse_take_level (Coarse *self, CoarseLevel *level)
 {
-  g_autofree float *values = g_new (float, MIN (samples.count, SAMPLES_AT_ONCE) * samples.dim);
-
-  for (gsize first = 0; first < samples.count; first += SAMPLES_AT_ONCE)
-    {
-      Vectors some = { values, MIN (samples.count - first, SAMPLES_AT_ONCE), samples.dim };
-
-      for (gsize i = 0; i < some.count; i++)
-        byte_vectors_get (samples, first + i, values + i * some.dim);
-      if (!kmeans_assign (some, self->top, workers, groups + first, error))
-        return FALSE;
-    }
-  return TRUE;
-}
-
-/* Each group gets lists in proportion to its samples. */
-static gboolean
-split_groups (Coarse *self, guint n_lists, LeafTraining job, const Workers *workers, GError **error)
-{
-  const guint n_groups = self->n_lists;
-  const gsize count = job.samples.count;
-  g_autofree guint32 *groups = g_new (guint32, count);
-  g_autofree guint32 *sizes = g_new (guint32, n_groups);
-  g_autofree guint32 *first = g_new0 (guint32, n_groups + 1);
-  g_autofree guint32 *members = g_new (guint32, count);
-
-  g_assert (count > 0);
-  if (!find_groups (self, job.samples, workers, groups, error))
-    return FALSE;
-  for (gsize i = 0; i < count; i++)
-    first[groups[i] + 1]++;
-  counts_to_starts (first + 1, n_groups);
-  for (gsize i = 0; i < count; i++)
-    members[first[groups[i] + 1]++] = (guint32) i;
-  for (guint g = 0; g < n_groups; g++)
-    sizes[g] = (guint32) (1 + first[g + 1] * (gsize) (n_lists - n_groups) / count
-                          - first[g] * (gsize) (n_lists - n_groups) / count);
-
-  add_level (self, sizes);
-  job.coarse = self;
-  job.first_member = first;
-  job.members = members;
-  return parallel_for (workers, n_groups, train_leaves, &job, error);
-}
-
-Coarse *
-coarse_train (ByteVectors samples, guint n_lists, gboolean two_level, guint iterations, guint64 seed,
-              const Workers *workers, GError **error)
-{
-  guint k = two_level ? MIN (n_lists, (guint) (GROUPS_PER_ROOT * sqrt (n_lists))) : n_lists;
-  g_autofree float *centroids = g_new (float, (gsize) k *samples.dim);
-  gsize count = two_level ? MIN (samples.count, (gsize) k * SAMPLES_PER_GROUP) : samples.count;
-  g_autofree float *points = byte_vectors_sample (samples, count, seed);
-
-  g_assert (n_lists >= 1 && n_lists <= COARSE_MAX_LISTS);
-  if (!kmeans ((Vectors){ points, count, samples.dim }, k, iterations, seed, workers, centroids, error))
-    return NULL;
-
-  g_autoptr (Coarse) self = coarse_new_flat ((Vectors){ centroids, k, samples.dim });
-  LeafTraining job = {
-    .samples = samples, .iterations = iterations, .seed = seed, .cancellable = workers->cancellable
-  };
-
-  if (two_level && !split_groups (self, n_lists, job, workers, error))
-    return NULL;
-  return g_steal_pointer (&self);
+  g_assert (self->n_levels < COARSE_MAX_LEVELS && level->n_parents == self->n_lists);
+  self->n_lists = count_nodes (level);
+  self->levels[self->n_levels++] = *level;
+  *level = (CoarseLevel){ 0 };
 }
 
 void
 coarse_get_centroid (const Coarse *self, guint32 list, float *centroid)
 {
-  if (self->first_list == NULL)
-    {
-      memcpy (centroid, vectors_row (self->top->vectors, list), self->dim * sizeof (float));
-      return;
-    }
+  guint32 path[COARSE_MAX_LEVELS + 1];
 
-  gsize place = place_of (self, list);
-  const float *origin = vectors_row (self->top->vectors, self->group_of_list[list]);
-  byte_rows_add (&self->leaves, place, origin, centroid);
+  path[self->n_levels] = list;
+  for (guint i = self->n_levels; i-- > 0;)
+    path[i] = self->levels[i].parent_of[path[i + 1]];
+  memcpy (centroid, vectors_row (self->top->vectors, path[0]), self->dim * sizeof (float));
+  for (guint i = 0; i < self->n_levels; i++)
+    coarse_level_add (&self->levels[i], path[i + 1], centroid, centroid);
 }
 
-/* The nearest lists of one query among those of `beam` groups, which hold at least `wanted`. */
+static Beams
+beams_new (gsize n_queries, guint width)
+{
+  return (Beams){ width, g_new (guint32, n_queries * width), g_new (float, n_queries *width) };
+}
+
 static void
-search_leaves (const Coarse *self, Shortlist *list, const float *query, const guint32 *groups,
-               const float *group_distances, guint beam, guint wanted)
+beams_clear (Beams *beams)
+{
+  g_free (beams->nodes);
+  g_free (beams->distances);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Beams, beams_clear)
+
+/* Leaves in `list` the `wanted` nearest children of one query's parents. The query is rounded there. */
+static void
+search_children (const CoarseLevel *level, Shortlist *list, Beams parents, guint wanted)
 {
   const PanelKernels *kernels = panel_kernels ();
   gsize n_places = 0;
 
-  kernels->round (query, self->top->mean, self->dim, PANEL_QUERY_LIMIT, list->queries);
-  for (guint b = 0; b < beam; b++)
+  for (guint b = 0; b < parents.width; b++)
     {
-      Panel panel = byte_rows_panel (&self->leaves, METRIC_L2, self->first_place[groups[b]],
-                                     group_size (self, groups[b]));
+      guint size = count_children (level, parents.nodes[b]);
+      Panel panel = byte_rows_panel (&level->offsets, METRIC_L2, level->first_place[parents.nodes[b]], size);
       float *scores = list->scores + n_places;
 
       kernels->score (&panel, list->queries, 1, scores, 0);
-      floats_kernels ()->add_constant (scores, -0.5f * group_distances[b], group_size (self, groups[b]));
+      floats_kernels ()->add_constant (scores, -0.5f * parents.distances[b], size);
       n_places += panel.n_blocks * PANEL_BLOCK;
     }
 
@@ -238,76 +166,96 @@ search_leaves (const Coarse *self, Shortlist *list, const float *query, const gu
 
   for (gsize i = 0, b = 0, start = 0; i < count; i++)
     {
-      for (; list->places[i] >= start + group_size (self, groups[b]); b++)
-        start += round_up (group_size (self, groups[b]), PANEL_BLOCK);
+      for (; list->places[i] >= start + count_children (level, parents.nodes[b]); b++)
+        start += round_up (count_children (level, parents.nodes[b]), PANEL_BLOCK);
       list->values[i] = MAX (-2 * list->scores[list->places[i]], 0);
-      list->places[i] += self->first_list[groups[b]] - (guint32) start;
+      list->places[i] += level->first_child[parents.nodes[b]] - (guint32) start;
     }
   kernels->sort_lowest (list->values, list->places, count, wanted, list->keys);
 }
 
-/* The queries in the order of their nearest groups, which `groups` holds `stride` apart. */
-static guint32 *
-order_by_group (const guint32 *groups, gsize stride, gsize count, guint n_groups)
+static Beams
+beam_of (Beams beams, gsize query)
 {
-  g_autofree guint32 *starts = g_new0 (guint32, n_groups);
+  return (Beams){ beams.width, beams.nodes + query * beams.width, beams.distances + query * beams.width };
+}
+
+/* Queries with one nearest node meet mostly the same children, which then stay in the cache. */
+static guint32 *
+order_by_nearest (Beams beams, gsize count, guint n_nodes)
+{
+  g_autofree guint32 *starts = g_new0 (guint32, n_nodes);
   guint32 *order = g_new0 (guint32, count + LOOK_AHEAD);
 
   for (gsize q = 0; q < count; q++)
-    starts[groups[q * stride]]++;
-  counts_to_starts (starts, n_groups);
+    starts[beams.nodes[q * beams.width]]++;
+  counts_to_starts (starts, n_nodes);
   for (gsize q = 0; q < count; q++)
-    order[starts[groups[q * stride]]++] = (guint32) q;
+    order[starts[beams.nodes[q * beams.width]]++] = (guint32) q;
   return order;
 }
 
 static void
-search_two_levels (const Coarse *self, Vectors queries, guint wanted, guint32 *lists, float *distances)
+descend (const Coarse *self, const CoarseLevel *level, Vectors queries, Beams parents, Beams children)
 {
-  const guint n_groups = (guint) self->top->vectors.count;
-  const guint beam = MIN (n_groups, LEAST_BEAM + wanted / 3);
-  /* This many groups always hold enough lists. */
-  const guint reach = MIN (n_groups, MAX (beam, (guint) divide_up (wanted, self->fewest_lists)));
-  g_autoptr (Shortlist) scratch =
-      shortlist_new (MAX (n_groups, (gsize) reach * self->most_places), self->dim);
-  g_autofree guint32 *groups = g_new (guint32, queries.count * reach);
-  g_autofree float *group_distances = g_new (float, queries.count *reach);
+  g_autoptr (Shortlist) list = shortlist_new ((gsize) parents.width * level->most_places, self->dim);
+  g_autofree guint32 *order = order_by_nearest (parents, queries.count, level->n_parents);
 
-  centroids_search (self->top, scratch, queries, METRIC_L2, reach, groups, group_distances);
-
-  /* Queries of one group meet mostly the same leaves, which then stay in the cache. */
-  g_autofree guint32 *order = order_by_group (groups, reach, queries.count, n_groups);
   for (gsize i = 0; i < queries.count; i++)
     {
-      gsize q = order[i], at = q * reach, later = order[i + LOOK_AHEAD];
-      guint used = 0;
+      gsize q = order[i], later = order[i + LOOK_AHEAD];
 
       for (gsize j = 0; j < self->dim; j += 16)
         __builtin_prefetch (vectors_row (queries, later) + j);
-      __builtin_prefetch (groups + later * reach);
-      __builtin_prefetch (group_distances + later * reach);
-      for (guint held = 0; used < beam || held < wanted; used++)
-        held += group_size (self, groups[at + used]);
-      search_leaves (self, scratch, vectors_row (queries, q), groups + at, group_distances + at, used,
-                     wanted);
-      memcpy (lists + q * wanted, scratch->places, wanted * sizeof *lists);
-      if (distances != NULL)
-        memcpy (distances + q * wanted, scratch->values, wanted * sizeof *distances);
+      __builtin_prefetch (beam_of (parents, later).nodes);
+      __builtin_prefetch (beam_of (parents, later).distances);
+      panel_kernels ()->round (vectors_row (queries, q), self->top->mean, self->dim, PANEL_QUERY_LIMIT,
+                               list->queries);
+      search_children (level, list, beam_of (parents, q), children.width);
+      memcpy (children.nodes + q * children.width, list->places, children.width * sizeof (guint32));
+      if (children.distances != NULL)
+        memcpy (children.distances + q * children.width, list->values, children.width * sizeof (float));
     }
+}
+
+/* The nearest nodes `depth` levels below the top. Every node has a child, so a beam leads to as many. */
+static void
+search_to_depth (const Coarse *self, guint depth, Vectors queries, Beams found)
+{
+  if (depth == 0)
+    {
+      g_autoptr (Shortlist) scratch = shortlist_new (self->top->vectors.count, self->dim);
+
+      centroids_search (self->top, scratch, queries, METRIC_L2, found.width, found.nodes, found.distances);
+      return;
+    }
+
+  const CoarseLevel *level = &self->levels[depth - 1];
+  g_auto (Beams) parents = beams_new (queries.count, MIN (MAX (found.width, LEAST_BEAM), level->n_parents));
+  search_to_depth (self, depth - 1, queries, parents);
+  descend (self, level, queries, parents, found);
 }
 
 void
 coarse_search (const Coarse *self, Vectors queries, guint wanted, guint32 *lists, float *distances)
 {
   g_assert (queries.dim == self->dim && wanted >= 1 && wanted <= self->n_lists);
-  if (self->first_list != NULL)
-    {
-      search_two_levels (self, queries, wanted, lists, distances);
-      return;
-    }
+  search_to_depth (self, self->n_levels, queries, (Beams){ wanted, lists, distances });
+}
 
-  g_autoptr (Shortlist) scratch = shortlist_new (self->n_lists, self->dim);
-  centroids_search (self->top, scratch, queries, METRIC_L2, wanted, lists, distances);
+static void
+write_level (const CoarseLevel *level, GByteArray *out)
+{
+  g_autofree gint8 *coordinates = g_malloc (level->offsets.dim);
+
+  for (gsize p = 0; p < level->n_parents; p++)
+    put_u32 (out, count_children (level, p));
+  for (guint32 child = 0; child < count_nodes (level); child++)
+    {
+      byte_rows_get (&level->offsets, place_of (level, child), coordinates);
+      put_f32 (out, level->offsets.steps[place_of (level, child)]);
+      put_bytes (out, coordinates, level->offsets.dim);
+    }
 }
 
 void
@@ -317,60 +265,64 @@ coarse_write (const Coarse *self, GByteArray *out)
 
   put_u32 (out, self->dim);
   put_u32 (out, (guint32) top.count);
-  put_u32 (out, self->first_list != NULL ? 2 : 1);
+  put_u32 (out, 1 + self->n_levels);
   put_bytes (out, top.values, top.count * top.dim * sizeof (float));
-  if (self->first_list == NULL)
-    return;
-
-  g_autofree gint8 *coordinates = g_malloc (self->dim);
-
-  for (gsize g = 0; g < top.count; g++)
-    put_u32 (out, group_size (self, g));
-  for (guint32 list = 0; list < self->n_lists; list++)
-    {
-      byte_rows_get (&self->leaves, place_of (self, list), coordinates);
-      put_f32 (out, self->leaves.steps[place_of (self, list)]);
-      put_bytes (out, coordinates, self->dim);
-    }
+  for (guint i = 0; i < self->n_levels; i++)
+    write_level (&self->levels[i], out);
 }
 
 static gboolean
-parse_leaves (Coarse *self, Cursor *cursor)
+parse_children (CoarseLevel *level, const Coarse *above, Cursor *cursor)
 {
-  g_autofree guint32 *sizes = g_new (guint32, self->n_lists);
-  g_autofree gint8 *coordinates = g_malloc0 (round_up (self->dim, 4));
-  guint64 total = 0;
+  g_autofree gint8 *coordinates = g_malloc0 (round_up (above->dim, 4));
+  g_autofree float *origin = g_new (float, above->dim);
 
-  for (guint g = 0; g < self->n_lists; g++)
-    {
-      total += sizes[g] = take_u32 (cursor);
-      if (sizes[g] == 0)
-        return FALSE;
-    }
-  if (total > COARSE_MAX_LISTS || total * (sizeof (float) + self->dim) > cursor->left)
-    return FALSE;
-  add_level (self, sizes);
-  for (guint32 list = 0; list < self->n_lists; list++)
+  for (guint32 child = 0; child < count_nodes (level); child++)
     {
       float step = take_f32 (cursor);
       gboolean in_range = step >= 0 && step <= CENTROID_MAX_MAGNITUDE / PANEL_ROW_LIMIT;
 
-      take_bytes (cursor, coordinates, self->dim);
-      for (guint j = 0; j < self->dim; j++)
+      take_bytes (cursor, coordinates, above->dim);
+      for (guint j = 0; j < above->dim; j++)
         in_range &= ABS (coordinates[j]) <= PANEL_ROW_LIMIT;
       if (!in_range)
         return FALSE;
-      set_leaf (self, list, coordinates, step);
+      if (child == level->first_child[level->parent_of[child]])
+        coarse_get_centroid (above, level->parent_of[child], origin);
+      coarse_level_set (level, above, origin, child, coordinates, step);
     }
+  return TRUE;
+}
+
+static gboolean
+parse_level (Coarse *self, Cursor *cursor)
+{
+  g_autofree guint32 *sizes = g_new (guint32, self->n_lists);
+  g_auto (CoarseLevel) level = { 0 };
+  guint64 total = 0;
+
+  for (guint p = 0; p < self->n_lists; p++)
+    {
+      total += sizes[p] = take_u32 (cursor);
+      if (sizes[p] == 0)
+        return FALSE;
+    }
+  if (total > COARSE_MAX_NODES || total * (sizeof (float) + self->dim) > cursor->left)
+    return FALSE;
+  coarse_level_init (&level, sizes, self->n_lists, self->dim);
+  if (!parse_children (&level, self, cursor))
+    return FALSE;
+  coarse_take_level (self, &level);
   return TRUE;
 }
 
 Coarse *
 coarse_parse (Cursor *cursor)
 {
-  guint32 dim = take_u32 (cursor), count = take_u32 (cursor), levels = take_u32 (cursor);
+  guint32 dim = take_u32 (cursor), count = take_u32 (cursor), n_levels = take_u32 (cursor) - 1;
 
-  if (dim < 1 || dim > VECTORS_MAX_DIM || count < 1 || count > COARSE_MAX_LISTS || levels < 1 || levels > 2)
+  if (dim < 1 || dim > VECTORS_MAX_DIM || count < 1 || count > COARSE_MAX_LISTS
+      || n_levels > COARSE_MAX_LEVELS)
     return NULL;
 
   g_autofree float *centroids = take_centroid_values (cursor, (guint64) count * dim);
@@ -378,5 +330,8 @@ coarse_parse (Cursor *cursor)
     return NULL;
 
   g_autoptr (Coarse) self = coarse_new_flat ((Vectors){ centroids, count, dim });
-  return levels == 1 || parse_leaves (self, cursor) ? g_steal_pointer (&self) : NULL;
+  while (self->n_levels < n_levels)
+    if (!parse_level (self, cursor))
+      return NULL;
+  return g_steal_pointer (&self);
 }

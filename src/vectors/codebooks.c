@@ -4,8 +4,6 @@
 #include "kernels/floats.h"
 #include "vectors/kmeans.h"
 
-/* Samples for each centroid of a part. More lower the error by a few percent. */
-#define SAMPLES_PER_CODE 192
 /* Residuals are made and coded in runs that stay in cache. */
 #define RESIDUALS_AT_ONCE ((gsize) 2 * COLUMN_BLOCK)
 
@@ -94,21 +92,13 @@ codebooks_assign (const Codebooks *self, Vectors vectors, const Workers *workers
   return parallel_for (workers, divide_up (vectors.count, per_item), assign_some, &job, error);
 }
 
-static gsize
-count_code_samples (gsize available, const CodebookOptions *options)
-{
-  gsize wanted =
-      options->n_code_samples > 0 ? options->n_code_samples : (gsize) SAMPLES_PER_CODE << options->bits;
-
-  return MIN (available, wanted);
-}
-
-/* It takes `coarse`, and may overwrite the samples. */
-static Codebooks *
-train_on_samples (Coarse *coarse, float *values, gsize count, const CodebookOptions *options,
-                  const Workers *workers, GError **error)
+Codebooks *
+codebooks_train_codes (Coarse *coarse, Vectors samples, const CodebookOptions *options,
+                       const Workers *workers, GError **error)
 {
   g_autoptr (Codebooks) self = codebooks_new_take (coarse, NULL, options->residual);
+  gsize count = MIN (samples.count, options->n_code_samples);
+  g_autofree float *values = vectors_sample (samples, count, options->seed + 1);
   Vectors points = { values, count, coarse->dim };
 
   if (self->residual)
@@ -122,30 +112,6 @@ train_on_samples (Coarse *coarse, float *values, gsize count, const CodebookOpti
   self->pq =
       pq_train (points, options->n_parts, options->bits, options->iterations, options->seed, workers, error);
   return self->pq != NULL ? g_steal_pointer (&self) : NULL;
-}
-
-Codebooks *
-codebooks_train_codes (Coarse *coarse, Vectors samples, const CodebookOptions *options,
-                       const Workers *workers, GError **error)
-{
-  gsize count = count_code_samples (samples.count, options);
-  g_autofree float *values = vectors_sample (samples, count, options->seed + 1);
-
-  return train_on_samples (coarse, values, count, options, workers, error);
-}
-
-Codebooks *
-codebooks_train (ByteVectors samples, const CodebookOptions *options, const Workers *workers, GError **error)
-{
-  Coarse *coarse = coarse_train (samples, options->n_lists, options->two_level, options->iterations,
-                                 options->seed, workers, error);
-
-  if (coarse == NULL)
-    return NULL;
-
-  gsize count = count_code_samples (samples.count, options);
-  g_autofree float *values = byte_vectors_sample (samples, count, options->seed + 1);
-  return train_on_samples (coarse, values, count, options, workers, error);
 }
 
 void

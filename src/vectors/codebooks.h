@@ -2,19 +2,19 @@
  * the vector, or its residual from the list's centroid. Immutable, so any number of threads may use it. */
 #pragma once
 
+#include "base/parallel.h"
 #include "vectors/coarse-quantizer.h"
 #include "vectors/product-quantizer.h"
 
 typedef struct
 {
   guint n_lists;
-  gboolean two_level;
   guint n_parts;
   guint bits;
   gboolean residual;
   guint iterations; /* of each k-means */
   guint64 seed;
-  gsize n_code_samples; /* the most that train the product quantizer; 0 for a quick few */
+  gsize n_code_samples; /* the most that train the product quantizer */
 } CodebookOptions;
 
 typedef struct
@@ -24,10 +24,7 @@ typedef struct
   gboolean residual;
 } Codebooks;
 
-/* From at least one sample. It fails only when cancelled. */
-Codebooks *codebooks_train (ByteVectors samples, const CodebookOptions *options, const Workers *workers,
-                            GError **error);
-/* The second half of training. It takes `coarse`, also when it fails. */
+/* From at least one sample. It takes `coarse`, also when it fails, which it does only when cancelled. */
 Codebooks *codebooks_train_codes (Coarse *coarse, Vectors samples, const CodebookOptions *options,
                                   const Workers *workers, GError **error);
 Codebooks *codebooks_new_take (Coarse *coarse, ProductQuantizer *pq, gboolean residual);

@@ -138,7 +138,7 @@ parse_codebooks (VectorIndex *self, Cursor *cursor)
 {
   g_autoptr (Codebooks) codebooks = codebooks_parse (cursor, NULL);
 
-  if (codebooks == NULL || self->settings.kind != VECTOR_INDEX_IVFPQ || codebooks->coarse->first_list != NULL
+  if (codebooks == NULL || self->settings.kind != VECTOR_INDEX_IVFPQ || codebooks->coarse->n_levels > 0
       || codebooks->coarse->dim != self->settings.dim || codebooks->pq->n_parts > CODE_MAX_PARTS)
     return NULL;
   vector_index_set_lists (self,

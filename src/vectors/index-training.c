@@ -29,7 +29,6 @@ static CodebookOptions
 suitable_options (const VectorIndexSettings *settings, gsize expected, gsize n_samples)
 {
   CodebookOptions options = { settings->n_lists,
-                              FALSE,
                               settings->n_parts,
                               settings->bits != 0 ? settings->bits : 8,
                               settings->residual,

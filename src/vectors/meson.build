@@ -4,6 +4,7 @@ vectors_dep = declare_dependency(
     'byte-rows.c',
     'centroids.c',
     'coarse-quantizer.c',
+    'coarse-training.c',
     'codebooks.c',
     'column.c',
     'double-scan.c',

@@ -17,3 +17,9 @@ if has_gui
   executable('window-driver', 'window-driver.c', dependencies: gui_dep, build_by_default: false)
   executable('made-up-project', 'made-up-project.c', dependencies: [api_dep, math_dep], build_by_default: false)
 endif
+executable('index-driver', 'index-driver.c',
+  c_args: '-O3',
+  include_directories: tests_include,
+  dependencies: [api_internal_dep, scene_sets_dep],
+  build_by_default: false,
+)

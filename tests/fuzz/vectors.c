@@ -116,17 +116,18 @@ parse_faiss (GBytes *input, GError **error)
 
 FUZZ_TARGET ("faiss-index", seed_faiss, parse_faiss, 3000);
 
-/* No index here is large enough to have two levels of its own accord. */
+/* No index here is large enough to be a tree of its own accord. */
 static void
 seed_codebooks (GPtrArray *seeds)
 {
   g_auto (MadeVectors) samples = make_clusters (100, DIM, 1);
   g_autofree gint8 *bytes = round_to_bytes (samples);
   CodebookOptions options = {
-    .n_lists = 9, .two_level = TRUE, .n_parts = 2, .bits = 4, .residual = TRUE, .iterations = 2
+    .n_parts = 2, .bits = 4, .residual = TRUE, .iterations = 2, .n_code_samples = 100
   };
-  g_autoptr (Codebooks) codebooks =
-      codebooks_train ((ByteVectors){ bytes, samples.count, DIM }, &options, &fuzz_workers, NULL);
+  Coarse *coarse = make_coarse ((ByteVectors){ bytes, samples.count, DIM }, 1,
+                                (CoarseShape){ 2, { 2, 4, 9 } }, &fuzz_workers, NULL);
+  g_autoptr (Codebooks) codebooks = codebooks_train_codes (coarse, samples, &options, &fuzz_workers, NULL);
   GByteArray *out = g_byte_array_new ();
 
   codebooks_write (codebooks, out);

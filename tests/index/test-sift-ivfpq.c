@@ -95,7 +95,7 @@ TEST (sets_that_go_together_get_what_each_gets_alone)
   HeldSets many = held_sets (repeated, ids, MANY), few = held_sets (repeated, ids, FEW);
   g_autoptr (GBytes) stored = method->train (&many.source, &two, NULL);
   Model *large = method->model_open (stored, NULL);
-  g_assert_cmpuint (sift_ivfpq_sets_together (large), >, 1);
+  g_assert_cmpuint (sift_ivfpq_sets_together (large, FEW, 1), >, 1);
 
   g_autoptr (GBytes) together = method->build_segment (large, &few.source, &(Workers){ 1 }, NULL);
   g_autoptr (GBytes) apart = method->build_segment (large, &few.source, &(Workers){ FEW }, NULL);
@@ -226,6 +226,94 @@ TEST (copies_do_not_crowd_out_a_neighbour)
   g_autoptr (GPtrArray) results = ask (model, (SegmentList){ &segment, 1, ids, COUNT },
                                        held_sets (sets, ids, 1), (QueryOptions){ 70 }, 1, NULL);
   g_assert_cmpuint (id_at (results, 0, 59), ==, NEIGHBOUR);
+}
+
+/* The lists of that one view are far longer than any that the model was trained for. Photos 21 and 22 stand
+ * far apart among its frames, and have no part in it. */
+TEST (long_lists_lose_no_match_of_other_photos)
+{
+  enum
+  {
+    COUNT = 1000,
+    FIRST = 100,
+    SECOND = 900,
+  };
+  FeatureSet *sets[COUNT];
+  guint32 ids[COUNT];
+
+  for (guint i = 0; i < COUNT; i++)
+    {
+      ids[i] = i + 1;
+      sets[i] = survey->sets->pdata[ids[i] == FIRST ? 20 : ids[i] == SECOND ? 21 : 0];
+    }
+
+  const guint32 both[] = { FIRST, SECOND };
+  HeldSets pair = held_sets ((FeatureSet **) survey->sets->pdata + 20, both, 2);
+  g_autoptr (Reader) few = segment_of (model, pair);
+  g_autoptr (Reader) many = segment_of (model, held_sets (sets, ids, COUNT));
+  SegmentList crowded = { &many, 1, ids, COUNT };
+  g_autoptr (GPtrArray) alone =
+      ask (model, (SegmentList){ &few, 1, both, 2 }, pair, (QueryOptions){ 1 }, 1, NULL);
+  g_autoptr (GPtrArray) among = ask (model, crowded, pair, (QueryOptions){ 1 }, 2, NULL);
+  for (guint i = 0; i < 2; i++)
+    {
+      g_assert_cmpuint (id_at (among, i, 0), ==, both[1 - i]);
+      g_assert_cmpfloat (g_array_index ((GArray *) among->pdata[i], Candidate, 0).score, >,
+                         0.8 * g_array_index ((GArray *) alone->pdata[i], Candidate, 0).score);
+    }
+
+  /* A frame's features stop early, and yet all the other frames get about as many votes. */
+  g_autoptr (GPtrArray) frames =
+      ask (model, crowded, held_sets (sets, ids, 1), (QueryOptions){ COUNT }, 2, NULL);
+  const Candidate *ranked = (Candidate *) ((GArray *) frames->pdata[0])->data;
+  g_assert_cmpuint (((GArray *) frames->pdata[0])->len, >=, COUNT - 3);
+  g_assert_cmpuint (ranked[0].votes, <, sets[0]->count / 3);
+  g_assert_cmpfloat (ranked[COUNT - 4].score, >, ranked[0].score / 4);
+}
+
+/* Lists of any length, with gaps of any width between them. */
+TEST (a_segment_gives_back_each_list)
+{
+  enum
+  {
+    COUNT = 300
+  };
+  const guint32 members[] = { 3, 5, 8 };
+  static ListEntry entries[COUNT][COUNT * 2];
+
+  for (guint seed = 0; seed < 8; seed++)
+    {
+      Random random = random_seeded (seed);
+      g_autoptr (GOutputStream) out = g_memory_output_stream_new_resizable ();
+      g_autoptr (ListWriter) writer = list_writer_new (out, 7, members, 3);
+      guint32 lists[COUNT], lengths[COUNT];
+
+      for (guint i = 0; i < COUNT; i++)
+        {
+          lists[i] = (i > 0 ? lists[i - 1] + 1 : 0) + random_below (&random, 1 << random_below (&random, 12));
+          lengths[i] = random_below (&random, 2 * COUNT >> random_below (&random, 9));
+          for (guint j = 0; j < lengths[i]; j++)
+            entries[i][j] = (ListEntry){ 3 * j / lengths[i], { (guint8) i, (guint8) j } };
+          g_assert_true (list_writer_add (writer, lists[i], entries[i], lengths[i], NULL));
+        }
+      g_assert_true (list_writer_finish (writer, NULL) && g_output_stream_close (out, NULL, NULL));
+
+      g_autoptr (GBytes) bytes = g_memory_output_stream_steal_as_bytes (G_MEMORY_OUTPUT_STREAM (out));
+      g_autoptr (Reader) reader = reader_new_for_bytes (bytes);
+      g_autoptr (GPtrArray) segments = g_ptr_array_new_with_free_func ((GDestroyNotify) list_segment_free);
+      g_ptr_array_add (segments, list_segment_open (reader, 7, members, 3, NULL));
+
+      g_autoptr (ListScan) scan = list_scan_new (segments, seed % 2);
+      for (guint i = 0; i < COUNT; i += 1 + random_below (&random, 1 + seed))
+        {
+          gsize count;
+          const ListEntry *read = list_scan_read (scan, lists[i], &count, NULL);
+
+          g_assert_cmpmem (read, count * sizeof *read, entries[i], lengths[i] * sizeof *read);
+          if (i + 1 < COUNT && lists[i + 1] > lists[i] + 1)
+            g_assert_true (list_scan_read (scan, lists[i] + 1, &count, NULL) != NULL && count == 0);
+        }
+    }
 }
 
 static gboolean

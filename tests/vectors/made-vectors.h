@@ -1,9 +1,8 @@
 /* Seeded vectors for tests. */
 #pragma once
 
-#include "base/parallel.h"
 #include "base/random.h"
-#include "vectors/vectors.h"
+#include "vectors/coarse-training.h"
 
 typedef Vectors MadeVectors;
 
@@ -68,6 +67,30 @@ round_to_bytes (MadeVectors vectors)
   for (gsize i = 0; i < vectors.count * vectors.dim; i++)
     values[i] = bytes[i] = (gint8) CLAMP (3 * values[i], -127, 127);
   return bytes;
+}
+
+typedef struct
+{
+  SampleSource source;
+  ByteVectors all;
+} HeldSamples;
+
+static inline gboolean
+draw_held (SampleSource *source, guint batch, ByteVectors *samples, GError **error)
+{
+  ByteVectors all = ((HeldSamples *) source)->all;
+  gsize size = all.count / source->n_batches;
+
+  *samples = (ByteVectors){ all.values + batch * size * all.dim, size, all.dim };
+  return TRUE;
+}
+
+static inline Coarse *
+make_coarse (ByteVectors samples, guint n_batches, CoarseShape shape, const Workers *workers, GError **error)
+{
+  HeldSamples held = { { n_batches, draw_held }, samples };
+
+  return coarse_train (&held.source, shape, workers, error);
 }
 
 static inline double

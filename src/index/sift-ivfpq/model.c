@@ -2,53 +2,113 @@
 
 #include "base/digest.h"
 #include "base/fail.h"
+#include "vectors/coarse-training.h"
 
 #define MODEL_MAGIC "VIXIVFPQ"
-#define MODEL_VERSION 1
-/* Lists of a bounded length keep the work for a photo level as the collection grows. Longer ones find more
- * of the weak matches, and cost more to scan. */
+#define MODEL_VERSION 2
+/* Lists of one length keep the work for a photo level as the collection grows. Longer ones find more of the
+ * weak matches, and cost more to scan. */
 #define LIST_LENGTH 256
 /* With fewer lists a cell is so wide that being in it says nothing. */
 #define LEAST_LISTS 128
-#define MOST_LISTS (1 << 18)
-/* Past this, two levels find lists faster, and as well. */
-#define MOST_FLAT_LISTS 512
 /* The centroids of this many lists fit a core's cache. */
 #define LISTS_PER_SET_TOGETHER 4096
 #define SAMPLES_PER_LIST 24
-#define MOST_SAMPLES ((gsize) 2 << 20)
-#define KMEANS_ITERATIONS 4
+#define SAMPLES_PER_BATCH ((gsize) 2 << 20)
 #define CODE_BITS 4
+/* More lower the codes' error by a few percent. */
+#define CODE_SAMPLES (192 << CODE_BITS)
+#define CODE_ITERATIONS 4
+
+/* Reduced descriptors to train on. Of n batches, each is drawn from every nth set. */
+typedef struct
+{
+  SampleSource source;
+  const PcaReducer *reducer;
+  SetSource *sets;
+  gsize per_batch;
+  const Workers *workers;
+  guint held; /* the batch that `values` has */
+  gint8 *values;
+  gsize count;
+} Samples;
+
+typedef struct
+{
+  SetSource source;
+  SetSource *all;
+  guint first, step;
+} EveryNth;
+
+static void
+samples_clear (Samples *samples)
+{
+  g_clear_pointer (&samples->values, g_free);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Samples, samples_clear)
+
+static FeatureSet *
+load_nth (SetSource *source, guint position, GError **error)
+{
+  const EveryNth *some = (EveryNth *) source;
+
+  return some->all->load (some->all, some->first + position * some->step, error);
+}
+
+static gboolean
+draw (SampleSource *source, guint batch, ByteVectors *drawn, GError **error)
+{
+  Samples *self = (Samples *) source;
+  guint n_sets = (guint) divide_up (self->sets->count - batch, source->n_batches);
+  EveryNth some = { { n_sets, NULL, load_nth }, self->sets, batch, source->n_batches };
+
+  if (self->values == NULL || self->held != batch)
+    {
+      samples_clear (self);
+      self->held = batch;
+      self->values = pca_reducer_sample (self->reducer, &some.source, self->per_batch, VOTING_FEATURES,
+                                         self->workers, &self->count, error);
+    }
+  *drawn = (ByteVectors){ self->values, self->count, REDUCED_DIM };
+  return self->values != NULL;
+}
+
+static Codebooks *
+train_codebooks (const PcaReducer *reducer, SetSource *sets, const Workers *workers, GError **error)
+{
+  gsize n_lists = CLAMP ((gsize) sets->count * VOTING_FEATURES / LIST_LENGTH, LEAST_LISTS, COARSE_MAX_NODES);
+  guint n_batches = (guint) divide_up (n_lists * SAMPLES_PER_LIST, SAMPLES_PER_BATCH);
+  g_auto (Samples)
+      samples = { { n_batches, draw }, reducer, sets, n_lists * SAMPLES_PER_LIST / n_batches, workers };
+  ByteVectors first;
+
+  if (!draw (&samples.source, 0, &first, error))
+    return NULL;
+
+  /* A centroid made of one sample lies on it, and would give that feature no room to vote in. */
+  n_lists = CLAMP (first.count * n_batches / 6, 1, n_lists);
+  CodebookOptions options = {
+    .n_parts = ENTRY_CODE_SIZE * 8 / CODE_BITS,
+    .bits = CODE_BITS,
+    .residual = TRUE,
+    .iterations = CODE_ITERATIONS,
+    .n_code_samples = MIN (first.count, CODE_SAMPLES),
+  };
+  g_autofree float *for_codes = byte_vectors_sample (first, options.n_code_samples, 1);
+  Coarse *coarse = coarse_train (&samples.source, coarse_shape_for ((guint) n_lists), workers, error);
+  if (coarse == NULL)
+    return NULL;
+  return codebooks_train_codes (coarse, (Vectors){ for_codes, options.n_code_samples, REDUCED_DIM }, &options,
+                                workers, error);
+}
 
 GBytes *
 sift_ivfpq_train (SetSource *sets, const Workers *workers, GError **error)
 {
   g_autoptr (PcaReducer) reducer = pca_reducer_train (sets, workers, error);
-  guint64 n_lists = (guint64) sets->count * VOTING_FEATURES / LIST_LENGTH;
+  g_autoptr (Codebooks) codebooks = reducer != NULL ? train_codebooks (reducer, sets, workers, error) : NULL;
 
-  if (reducer == NULL)
-    return NULL;
-
-  ByteVectors samples = { .dim = REDUCED_DIM };
-  n_lists = CLAMP (n_lists, LEAST_LISTS, MOST_LISTS);
-  g_autofree gint8 *values =
-      pca_reducer_sample (reducer, sets, MIN (n_lists * SAMPLES_PER_LIST, MOST_SAMPLES), VOTING_FEATURES,
-                          workers, &samples.count, error);
-  if (values == NULL)
-    return NULL;
-  samples.values = values;
-
-  /* A centroid made of one sample lies on it, and would give that feature no room to vote in. */
-  n_lists = CLAMP (samples.count / 6, 1, n_lists);
-  CodebookOptions options = {
-    .n_lists = n_lists,
-    .two_level = n_lists > MOST_FLAT_LISTS,
-    .n_parts = ENTRY_CODE_SIZE * 8 / CODE_BITS,
-    .bits = CODE_BITS,
-    .residual = TRUE,
-    .iterations = KMEANS_ITERATIONS,
-  };
-  g_autoptr (Codebooks) codebooks = codebooks_train (samples, &options, workers, error);
   if (codebooks == NULL)
     return NULL;
 
@@ -127,9 +187,11 @@ reduced_sets_clear (ReducedSets *reduced)
 }
 
 guint
-sift_ivfpq_sets_together (const Model *model)
+sift_ivfpq_sets_together (const Model *model, guint n_sets, guint threads)
 {
-  return CLAMP (model->codebooks->coarse->n_lists / LISTS_PER_SET_TOGETHER, 1, MOST_SETS_TOGETHER);
+  guint most = CLAMP (model->codebooks->coarse->n_lists / LISTS_PER_SET_TOGETHER, 1, MOST_SETS_TOGETHER);
+
+  return CLAMP (n_sets / (2 * threads), 1, most);
 }
 
 gboolean

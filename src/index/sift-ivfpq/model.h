@@ -45,8 +45,8 @@ GBytes *sift_ivfpq_train (SetSource *sets, const Workers *workers, GError **erro
 Model *sift_ivfpq_model_open (GBytes *stored, GError **error);
 void sift_ivfpq_model_free (Model *model);
 
-/* How many sets should look for their lists together. More share the reading of a large model. */
-guint sift_ivfpq_sets_together (const Model *model);
+/* How many of `n_sets` should look for their lists together. More share the reading of a large model. */
+guint sift_ivfpq_sets_together (const Model *model, guint n_sets, guint threads);
 /* Of `count` sets from `first` on. Unless `bytes` is NULL, each set's also go there, VOTING_FEATURES rows
  * apart. */
 gboolean sift_ivfpq_reduce (const Model *model, SetSource *sets, gsize first, gsize count,

@@ -1,52 +1,61 @@
 #include "index/sift-ivfpq/segment.h"
 
 #include "base/bytes.h"
+#include "base/compare.h"
 #include "base/digest.h"
 #include "base/fail.h"
 #include "base/ids.h"
 
 #define MAGIC "VIXLISTS"
-#define VERSION 1
+#define VERSION 2
 #define HEADER_SIZE 20
 #define DIRECTORY_ROW_SIZE 16
 #define FOOTER_SIZE 16
+/* Short lists share a page of up to this many entries. Larger pages make a smaller directory, and a lone
+ * query reads more of what it does not need. */
+#define PAGE_ENTRIES 256
+/* Above its member, a stored entry says how many lists after its page's first its own comes. */
+#define PAGE_LISTS (1u << (32 - MEMBER_BITS))
 /* Large enough that system calls cost little, and small enough to stay in the cache. */
 #define WINDOW_SIZE ((gsize) 128 * 1024)
 
 /* Entries are copied whole, which is their stored form: a u32, then the code. */
 G_STATIC_ASSERT (sizeof (ListEntry) == 4 + ENTRY_CODE_SIZE);
 
-struct ListWriter
-{
-  GOutputStream *out;
-  GByteArray *pending;
-  GByteArray *directory;
-  guint n_members;
-  guint n_lists;
-};
-
 typedef struct
 {
-  guint32 list;
+  guint32 first_list;
   guint32 count;
   guint64 checksum;
   guint64 offset;
-} Span;
+} Page;
+
+struct ListWriter
+{
+  GOutputStream *out;
+  GByteArray *pending; /* it ends with the open page */
+  GByteArray *directory;
+  guint n_members;
+  guint n_pages;
+  Page open;
+};
 
 struct ListSegment
 {
   Reader *reader;
   guint n_members;
   guint32 *live_position;
-  guint n_spans;
-  Span *spans;
+  guint n_pages;
+  Page *pages;
 };
 
+/* Where a scan stands in one segment. */
 typedef struct
 {
-  guint next_span;
   guint64 offset;
   GByteArray *bytes;
+  guint n_pages_begun;
+  const guint8 *next, *end; /* what is left of the last of those */
 } Window;
 
 struct ListScan
@@ -62,6 +71,7 @@ list_writer_new (GOutputStream *out, guint64 model, const guint32 *members, guin
 {
   ListWriter *writer = g_new (ListWriter, 1);
 
+  g_assert (n_members <= MOST_MEMBERS);
   *writer = (ListWriter){ out, g_byte_array_new (), g_byte_array_new (), n_members };
   put_bytes (writer->pending, MAGIC, 8);
   put_u32 (writer->pending, VERSION);
@@ -87,24 +97,52 @@ flush (ListWriter *writer, GByteArray *bytes, GError **error)
   return TRUE;
 }
 
+static void
+close_page (ListWriter *writer)
+{
+  gsize size = writer->open.count * sizeof (ListEntry);
+
+  if (size == 0)
+    return;
+  writer->n_pages++;
+  put_u32 (writer->directory, writer->open.first_list);
+  put_u32 (writer->directory, writer->open.count);
+  put_u64 (writer->directory, checksum_of (writer->pending->data + writer->pending->len - size, size));
+}
+
 gboolean
 list_writer_add (ListWriter *writer, guint32 list, const ListEntry *entries, gsize count, GError **error)
 {
+  Page *page = &writer->open;
+
   if (count == 0)
     return TRUE;
-  writer->n_lists++;
-  put_u32 (writer->directory, list);
-  put_u32 (writer->directory, count);
-  put_u64 (writer->directory, checksum_of (entries, count * sizeof *entries));
+  if (page->count == 0 || page->count + count > PAGE_ENTRIES || list - page->first_list >= PAGE_LISTS)
+    {
+      close_page (writer);
+      *page = (Page){ list };
+      if (writer->pending->len >= WINDOW_SIZE && !flush (writer, writer->pending, error))
+        return FALSE;
+    }
+
+  guint start = writer->pending->len;
   put_bytes (writer->pending, entries, count * sizeof *entries);
-  return writer->pending->len < WINDOW_SIZE || flush (writer, writer->pending, error);
+  for (gsize i = 0; list > page->first_list && i < count; i++)
+    {
+      guint32 word = entries[i].member | (list - page->first_list) << MEMBER_BITS;
+
+      memcpy (writer->pending->data + start + i * sizeof *entries, &word, sizeof word);
+    }
+  page->count += count;
+  return TRUE;
 }
 
 gboolean
 list_writer_finish (ListWriter *writer, GError **error)
 {
+  close_page (writer);
   put_u32 (writer->directory, writer->n_members);
-  put_u32 (writer->directory, writer->n_lists);
+  put_u32 (writer->directory, writer->n_pages);
   put_u64 (writer->directory, checksum_of (writer->directory->data, writer->directory->len));
   return flush (writer, writer->pending, error) && flush (writer, writer->directory, error);
 }
@@ -120,9 +158,9 @@ check_header (Reader *reader, guint64 model, GError **error)
   if (!take_magic (&cursor, MAGIC))
     return FAIL (error, CORRUPT, "This is not a segment of inverted lists");
 
-  /* The model is a later version's too if the segment is, and is refused first. */
+  /* Version 1 has a page for each list. A later version's model is refused before its segments are read. */
   guint32 version = take_u32 (&cursor);
-  return (version == VERSION && take_u64 (&cursor) == model)
+  return (version >= 1 && version <= VERSION && take_u64 (&cursor) == model)
          || FAIL (error, CORRUPT, "A segment does not belong to its index's codebooks");
 }
 
@@ -135,9 +173,9 @@ read_directory (ListSegment *segment, const guint32 *live, guint n_live, GError 
   if (!reader_read (reader, reader->size - FOOTER_SIZE, FOOTER_SIZE, footer, error))
     return FALSE;
   segment->n_members = load_u32 (footer);
-  segment->n_spans = load_u32 (footer + 4);
+  segment->n_pages = load_u32 (footer + 4);
 
-  guint64 size = 4 * (guint64) segment->n_members + DIRECTORY_ROW_SIZE * (guint64) segment->n_spans + 8;
+  guint64 size = 4 * (guint64) segment->n_members + DIRECTORY_ROW_SIZE * (guint64) segment->n_pages + 8;
   guint64 start = reader->size - size - 8, offset = HEADER_SIZE;
   g_autoptr (GBytes) directory = reader_read_bytes (reader, start, size, error);
   if (directory == NULL)
@@ -151,15 +189,15 @@ read_directory (ListSegment *segment, const guint32 *live, guint n_live, GError 
   for (guint i = 0; i < segment->n_members; i++)
     segment->live_position[i] = ids_find (live, n_live, take_u32 (&cursor));
 
-  segment->spans = g_new (Span, (gsize) segment->n_spans + 1);
-  for (Span *span = segment->spans; span < segment->spans + segment->n_spans;
-       span++, cursor.next += DIRECTORY_ROW_SIZE)
+  segment->pages = g_new (Page, (gsize) segment->n_pages + 1);
+  for (Page *page = segment->pages; page < segment->pages + segment->n_pages;
+       page++, cursor.next += DIRECTORY_ROW_SIZE)
     {
-      *span =
-          (Span){ load_u32 (cursor.next), load_u32 (cursor.next + 4), load_u64 (cursor.next + 8), offset };
-      offset += span->count * (guint64) sizeof (ListEntry);
-      if (offset > start || span->count > G_MAXINT32 / sizeof (ListEntry)
-          || (span > segment->spans && span->list <= span[-1].list))
+      *page =
+          (Page){ load_u32 (cursor.next), load_u32 (cursor.next + 4), load_u64 (cursor.next + 8), offset };
+      offset += page->count * (guint64) sizeof (ListEntry);
+      if (offset > start || page->count > G_MAXINT32 / sizeof (ListEntry)
+          || (page > segment->pages && page->first_list <= page[-1].first_list))
         return FAIL (error, CORRUPT, "A segment's directory contradicts itself");
     }
   return offset == start || FAIL (error, CORRUPT, "A segment's size does not fit its directory");
@@ -180,7 +218,7 @@ void
 list_segment_free (ListSegment *segment)
 {
   g_free (segment->live_position);
-  g_free (segment->spans);
+  g_free (segment->pages);
   g_free (segment);
 }
 
@@ -206,67 +244,107 @@ list_scan_free (ListScan *scan)
   g_free (scan);
 }
 
-static const Span *
-find_span (const ListSegment *segment, Window *window, guint32 list)
+/* How many pages start at `list` or before. A scan mostly finds the last of them near where it stands. */
+static guint
+count_pages_to (const ListSegment *segment, guint low, guint32 list)
 {
-  while (window->next_span < segment->n_spans && segment->spans[window->next_span].list < list)
-    window->next_span++;
-  if (window->next_span == segment->n_spans || segment->spans[window->next_span].list != list)
-    return NULL;
-  return &segment->spans[window->next_span];
+  guint high = low;
+
+  for (guint step = 1; high < segment->n_pages && segment->pages[high].first_list <= list; step *= 2)
+    {
+      low = high + 1;
+      high = MIN (high + step, segment->n_pages);
+    }
+  while (low < high)
+    {
+      guint middle = low + (high - low) / 2;
+
+      if (segment->pages[middle].first_list <= list)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+  return low;
 }
 
-static const guint8 *
-read_span (const ListSegment *segment, Window *window, const Span *span, gboolean ahead, GError **error)
+static gboolean
+read_page (const ListSegment *segment, Window *window, const Page *page, gboolean ahead, GError **error)
 {
-  gsize size = span->count * sizeof (ListEntry);
+  gsize size = page->count * sizeof (ListEntry);
 
-  if (window->bytes->len == 0 || span->offset + size > window->offset + window->bytes->len)
+  if (window->bytes->len == 0 || page->offset + size > window->offset + window->bytes->len)
     {
-      window->offset = span->offset;
+      window->offset = page->offset;
       g_byte_array_set_size (window->bytes,
-                             MIN (MAX (size, ahead ? WINDOW_SIZE : 1), segment->reader->size - span->offset));
+                             MIN (MAX (size, ahead ? WINDOW_SIZE : 1), segment->reader->size - page->offset));
       if (!reader_read (segment->reader, window->offset, window->bytes->len, window->bytes->data, error))
-        return NULL;
+        return FALSE;
     }
+  window->next = window->bytes->data + (page->offset - window->offset);
+  window->end = window->next + size;
+  return checksum_of (window->next, size) == page->checksum
+         || FAIL (error, CORRUPT, "List %u of a segment is damaged", page->first_list);
+}
 
-  const guint8 *bytes = window->bytes->data + (span->offset - window->offset);
-  if (checksum_of (bytes, size) != span->checksum)
-    return FAIL_NULL (error, CORRUPT, "List %u of a segment is damaged", span->list);
-  return bytes;
+/* Copies the live entries that one segment has in `list` to the scan's from `*count` on. */
+static gboolean
+gather (ListScan *scan, guint position, guint32 list, gsize *count, GError **error)
+{
+  const ListSegment *segment = scan->segments->pdata[position];
+  Window *window = &scan->windows[position];
+  guint n_begun = count_pages_to (segment, window->n_pages_begun, list);
+
+  if (n_begun == 0)
+    return TRUE;
+
+  const Page *page = &segment->pages[n_begun - 1];
+  if (n_begun > window->n_pages_begun && !read_page (segment, window, page, scan->dense, error))
+    return FALSE;
+  window->n_pages_begun = n_begun;
+  if (*count + page->count > scan->entries->len)
+    g_array_set_size (scan->entries, *count + page->count);
+
+  const guint32 wanted = list - page->first_list;
+  const guint8 *next = window->next;
+  ListEntry *entry = (ListEntry *) scan->entries->data + *count;
+  while (next < window->end && load_u32 (next) >> MEMBER_BITS < wanted)
+    next += sizeof (ListEntry);
+  for (; next < window->end && load_u32 (next) >> MEMBER_BITS == wanted; next += sizeof (ListEntry))
+    {
+      guint32 member = load_u32 (next) % MOST_MEMBERS;
+
+      if (member >= segment->n_members)
+        return FAIL (error, CORRUPT, "List %u of a segment names no member", list);
+      entry->member = segment->live_position[member];
+      memcpy (entry->code, next + 4, ENTRY_CODE_SIZE);
+      entry += segment->live_position[member] != NOT_LIVE;
+    }
+  window->next = next;
+  *count = (gsize) (entry - (ListEntry *) scan->entries->data);
+  return TRUE;
+}
+
+static int
+compare_members (gconstpointer a, gconstpointer b, gpointer data)
+{
+  return COMPARE (((const ListEntry *) a)->member, ((const ListEntry *) b)->member);
 }
 
 ListEntry *
 list_scan_read (ListScan *scan, guint32 list, gsize *count, GError **error)
 {
-  gsize kept = 0;
+  gboolean ascends = TRUE;
 
-  for (guint s = 0; s < scan->segments->len; s++)
-    {
-      const ListSegment *segment = scan->segments->pdata[s];
-      const Span *span = find_span (segment, &scan->windows[s], list);
+  *count = 0;
+  for (guint i = 0; i < scan->segments->len; i++)
+    if (!gather (scan, i, list, count, error))
+      return NULL;
 
-      if (span == NULL)
-        continue;
-
-      const guint8 *bytes = read_span (segment, &scan->windows[s], span, scan->dense, error);
-      if (bytes == NULL)
-        return NULL;
-      if (kept + span->count > scan->entries->len)
-        g_array_set_size (scan->entries, kept + span->count);
-
-      ListEntry *entries = (ListEntry *) scan->entries->data;
-      for (guint i = 0; i < span->count; i++, bytes += sizeof (ListEntry))
-        {
-          guint32 member = load_u32 (bytes);
-
-          if (member >= segment->n_members)
-            return FAIL_NULL (error, CORRUPT, "List %u of a segment names no member", list);
-          entries[kept].member = segment->live_position[member];
-          memcpy (entries[kept].code, bytes + 4, ENTRY_CODE_SIZE);
-          kept += segment->live_position[member] != NOT_LIVE;
-        }
-    }
-  *count = kept;
-  return (ListEntry *) scan->entries->data;
+  /* A set that was deleted and has come back lies in a later segment than its id says. */
+  ListEntry *entries = (ListEntry *) scan->entries->data;
+  for (gsize i = 1; i < *count; i++)
+    ascends &= entries[i - 1].member <= entries[i].member;
+  if (!ascends)
+    g_qsort_with_data (entries, (int) *count, sizeof *entries, compare_members, NULL);
+  return entries;
 }

@@ -1,5 +1,5 @@
-/* A segment of inverted lists. Its directory comes last, so that a merge can stream, and each list has a
- * checksum, so that it can be read alone. docs/developers/formats.md has the layout. */
+/* A segment of inverted lists. Its directory comes last, so that a merge can stream, and each page of
+ * lists has a checksum, so that it can be read alone. docs/developers/formats.md has the layout. */
 #pragma once
 
 #include "base/reader.h"
@@ -7,6 +7,8 @@
 #include <gio/gio.h>
 
 #define ENTRY_CODE_SIZE 16
+#define MEMBER_BITS 22
+#define MOST_MEMBERS (1u << MEMBER_BITS)
 #define NOT_LIVE G_MAXUINT32
 
 /* One feature in a list. A list's entries are in the order of their members, then of their features. */
@@ -43,6 +45,6 @@ ListScan *list_scan_new (GPtrArray *segments, gboolean dense);
 void list_scan_free (ListScan *scan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ListScan, list_scan_free)
 
-/* A list's live entries from all the segments, whose members are positions in `live`. One member's entries
- * stand together. They last until the next call. */
+/* A list's live entries from all the segments, whose members are positions in `live` and ascend. They last
+ * until the next call. */
 ListEntry *list_scan_read (ListScan *scan, guint32 list, gsize *count, GError **error);

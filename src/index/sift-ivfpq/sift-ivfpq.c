@@ -67,8 +67,7 @@ build_segment (const Model *model, SetSource *sets, const Workers *workers, GErr
 {
   guint n_lists = model->codebooks->coarse->n_lists;
   g_autofree EncodedSet *encoded = g_new (EncodedSet, sets->count);
-  gsize per_item =
-      MIN (sift_ivfpq_sets_together (model), divide_up (MAX (sets->count, 1), 2 * (gsize) workers->threads));
+  gsize per_item = sift_ivfpq_sets_together (model, sets->count, workers->threads);
 
   if (!parallel_for (workers, divide_up (sets->count, per_item), encode_sets,
                      &(Encoding){ model, sets, encoded, per_item }, error))

@@ -1,398 +1,221 @@
-/* Queries, as a join: each list is decoded once and multiplied with all the features of a group of queries
- * that probe it. Weights are whole numbers, so their order cannot change a sum. */
+/* Queries, as a join. A group of them finds its lists, the threads share out the lists, and each list is read
+ * once for all the features that probe it. */
 #include "index/sift-ivfpq/votes.h"
 
 #include "base/memory.h"
-#include "base/random.h"
 #include "base/sort.h"
-#include "base/top-k.h"
+#include "index/sift-ivfpq/list-join.h"
+
+#include <stdatomic.h>
 
 /* More probes find more weak matches, at a scan each. */
 #define PROBES 3
 /* A feature's squared search radius, as a share of its squared distance from the nearest centroid. More finds
  * weaker matches, among more chance ones. */
 #define RADIUS_FACTOR 1.2f
-/* A feature's votes count half when it finds about this many entries more than one. */
-#define HALVING_BURST 4
-/* A longer list holds something that most photos share. A sample of it says as much. */
-#define MOST_SCANNED 4096
-#define FULL_WEIGHT 65536
-/* What an exact match that is alone adds to a score. It makes scores about as large as a verified pair's
- * estimated inliers. */
-#define SCORE_PER_VOTE 4.0
-/* A peak beats the members this near to it in the order of ids, which is the order of a video's frames. */
-#define PEAK_RADIUS 8
-/* A query that spreads gives one in this many of its places to peaks. */
-#define PEAK_SHARE 5
-#define LEAST_GROUP 48
-/* A list's features lie all over a group's memory, and are fetched this many ahead. */
-#define LOOK_AHEAD 8
-#define VOTES_IN_FLIGHT 32
-/* The threads that share one query. More would spend their time starting. */
-#define MOST_PARTS 8
+/* A group is large enough when this many features share the reading of each list. */
+#define PROBES_PER_LIST 48
+#define LEAST_GROUP 96
+/* What a query takes in a group, before its votes, and what those are expected to take. */
+#define QUERY_BYTES                                                                                          \
+  ((gsize) VOTING_FEATURES * (REDUCED_DIM + sizeof (float) + PROBES * sizeof (Probe) * 3 / 2))
+#define TALLY_BYTES ((gsize) 96 << 10)
+/* A thread takes a range of lists at a time. More ranges even out the work, and are sorted within the cache.
+ */
+#define RANGES_PER_THREAD 8
+#define PROBES_PER_RANGE (1 << 16)
 
-/* The number of votes in the low bits, and their weight above. */
-typedef guint64 Tally;
-#define COUNT_BITS 16
+G_STATIC_ASSERT (VOTING_FEATURES *PROBES <= MOST_VOTES_FOR_ONE);
+
+/* What one thread has made for a group. */
+typedef struct
+{
+  GArray **probes; /* of Probe, for each range */
+  Tally *tallies;  /* for each query */
+  ListScan *scan;
+  ListJoin *join;
+} Share;
 
 typedef struct
 {
   Searcher *searcher;
   SetSource *queries;
   const QueryOptions *options;
-  GCancellable *cancellable;
-  guint group_size;
-  guint n_parts; /* above 1 where there are more threads than queries */
+  const Workers *workers;
   GPtrArray *results;
-} Job;
+  guint first, count; /* among the queries */
 
-/* The features of a group of queries. That of query q with the row r has the number q * VOTING_FEATURES + r.
- */
-typedef struct
-{
-  gint8 (*reduced)[REDUCED_DIM];
-  float *radii;    /* halves of squared distances */
-  guint32 *probes; /* PROBES lists for each; NOT_LIVE for none */
-  Tally *tallies;  /* for each part, query and live member */
-  gsize n_tallies; /* in a part */
+  guint n_lists, n_ranges;
+  guint together; /* the queries that find their lists at once */
+  Voters voters;
+  Share *shares;
+  atomic_size_t bytes;
 } Group;
 
-/* Tallies lie all over a large array, so votes wait here while theirs are fetched. */
-typedef struct
+static void
+group_start (Group *group)
 {
-  struct
-  {
-    Tally *tally;
-    Tally vote;
-  } slots[VOTES_IN_FLIGHT];
-  gsize next;
-  Tally unused;
-} VoteQueue;
+  const Searcher *searcher = group->searcher;
+  const guint threads = group->workers->threads;
+  const gsize n_features = (gsize) group->count * VOTING_FEATURES;
 
-/* One list, ready to be multiplied. */
-typedef struct
-{
-  ReducedPanel panels[MOST_SCANNED / PANEL_COLUMNS];
-  guint32 members[MOST_SCANNED];
-  Hit hits[HIT_ROWS][MOST_SCANNED];
-  gsize n_panels;
-  gint8 centroid[REDUCED_DIM];
-} Decoded;
+  group->n_lists = searcher->model->codebooks->coarse->n_lists;
+  group->n_ranges = MAX (RANGES_PER_THREAD * threads, n_features * PROBES / PROBES_PER_RANGE);
+  group->together = sift_ivfpq_sets_together (searcher->model, group->count, threads);
+  group->voters = (Voters){ aligned_memory (n_features * REDUCED_DIM), g_new (float, n_features) };
+  group->bytes = group->count * QUERY_BYTES;
+  group->shares = g_new (Share, threads);
+  for (Share *share = group->shares; share < group->shares + threads; share++)
+    {
+      share->probes = g_new0 (GArray *, group->n_ranges);
+      share->tallies = g_new0 (Tally, group->count);
+      share->scan = list_scan_new (searcher->segments, n_features * PROBES > group->n_lists / 2);
+      share->join = list_join_new (searcher->model, searcher->n_live, group->voters, share->tallies);
+    }
+}
 
 static void
 group_clear (Group *group)
 {
-  g_aligned_free (group->reduced);
-  g_free (group->radii);
-  g_free (group->probes);
-  g_aligned_free (group->tallies);
+  for (Share *share = group->shares; share < group->shares + group->workers->threads; share++)
+    {
+      for (guint i = 0; i < group->n_ranges; i++)
+        g_clear_pointer (&share->probes[i], g_array_unref);
+      for (guint i = 0; i < group->count; i++)
+        tally_clear (&share->tallies[i]);
+      g_free (share->probes);
+      g_free (share->tallies);
+      list_scan_free (share->scan);
+      list_join_free (share->join);
+    }
+  g_free (group->shares);
+  g_aligned_free (group->voters.reduced);
+  g_free (group->voters.radii);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Group, group_clear)
 
-/* Finds the lists of `count` queries from `position` on, whose features are the group's from `first` on. */
-static gboolean
-probe (const Job *job, gsize position, gsize count, Group *group, gsize first, GError **error)
+static void
+add_probe (const Group *group, Share *share, guint32 list, guint32 feature)
 {
-  const Coarse *coarse = job->searcher->model->codebooks->coarse;
-  guint wanted = MIN (PROBES, coarse->n_lists);
+  GArray **probes = &share->probes[(guint64) list * group->n_ranges / group->n_lists];
+  Probe probe = (Probe) list << 32 | feature;
+
+  if (*probes == NULL)
+    *probes = g_array_new (FALSE, FALSE, sizeof (Probe));
+  g_array_append_val (*probes, probe);
+}
+
+static gboolean
+find_lists (gsize item, guint worker, gpointer data, GError **error)
+{
+  const Group *group = data;
+  const Model *model = group->searcher->model;
+  const gsize first = item * group->together, count = MIN (group->together, group->count - first);
+  const guint wanted = MIN (PROBES, group->n_lists);
   g_auto (ReducedSets) reduced = { 0 };
   g_autofree guint32 *lists = g_new (guint32, count * VOTING_FEATURES * PROBES);
   g_autofree float *distances = g_new (float, count *VOTING_FEATURES *PROBES);
 
-  if (!sift_ivfpq_reduce (job->searcher->model, job->queries, position, count, &reduced,
-                          (gint8 *) (group->reduced + first), error))
+  if (!sift_ivfpq_reduce (model, group->queries, group->first + first, count, &reduced,
+                          group->voters.reduced[first * VOTING_FEATURES], error))
     return FALSE;
-  coarse_search (coarse, reduced.all, wanted, lists, distances);
-  memset (group->probes + first * PROBES, 0xff, count * VOTING_FEATURES * PROBES * sizeof (guint32));
+  coarse_search (model->codebooks->coarse, reduced.all, wanted, lists, distances);
   for (gsize q = 0; q < count; q++)
-    for (gsize i = reduced.starts[q], feature = first + q * VOTING_FEATURES; i < reduced.starts[q + 1];
+    for (gsize i = reduced.starts[q], feature = (first + q) * VOTING_FEATURES; i < reduced.starts[q + 1];
          i++, feature++)
       {
-        memcpy (group->probes + feature * PROBES, lists + i * wanted, wanted * sizeof (guint32));
-        group->radii[feature] = CLAMP (distances[i * wanted] * (RADIUS_FACTOR / 2), 1, -EMPTY_BIAS);
+        group->voters.radii[feature] = CLAMP (distances[i * wanted] * (RADIUS_FACTOR / 2), 1, -EMPTY_BIAS);
+        for (guint p = 0; p < wanted; p++)
+          add_probe (group, &group->shares[worker], lists[i * wanted + p], (guint32) feature);
       }
   return TRUE;
 }
 
-/* A counting sort of the features by the lists that they probe. Afterwards `ends` holds where each list ends.
- */
-static guint32 *
-sort_by_list (const Group *group, gsize n_features, guint n_lists, guint32 *ends)
+/* A range's probes from all the threads, in the order of their lists. */
+static Probe *
+take_probes (const Group *group, gsize range, gsize *count)
 {
-  for (gsize i = 0; i < n_features * PROBES; i++)
-    if (group->probes[i] != NOT_LIVE)
-      ends[group->probes[i]]++;
+  const Share *end = group->shares + group->workers->threads;
 
-  guint32 *features = g_new0 (guint32, (gsize) counts_to_starts (ends, n_lists) + HIT_ROWS + LOOK_AHEAD);
-  for (gsize i = 0; i < n_features * PROBES; i++)
-    if (group->probes[i] != NOT_LIVE)
-      features[ends[group->probes[i]]++] = i / PROBES;
-  return features;
+  *count = 0;
+  for (const Share *share = group->shares; share < end; share++)
+    *count += share->probes[range] != NULL ? share->probes[range]->len : 0;
+
+  g_autofree Probe *probes = g_new0 (Probe, *count + PROBES_AHEAD);
+  g_autofree Probe *scratch = g_new0 (Probe, *count + PROBES_AHEAD);
+  Probe *next = probes;
+  for (const Share *share = group->shares; share < end; share++)
+    {
+      g_autoptr (GArray) some = g_steal_pointer (&share->probes[range]);
+
+      if (some != NULL)
+        next = mempcpy (next, some->data, some->len * sizeof (Probe));
+    }
+  return sort_by_bits (probes, scratch, *count, 32, 32 + g_bit_storage (group->n_lists)) == probes
+             ? g_steal_pointer (&probes)
+             : g_steal_pointer (&scratch);
 }
 
-/* Whether a member is in the sample of a long list. It goes by id, which no merge changes. */
+/* Many photos of one view give more votes than expected. Such a group is given up, and taken in halves. */
 static gboolean
-is_sampled (guint32 id, guint32 list, gsize count)
+is_too_large (const Group *group)
 {
-  Random random = { (guint64) id << 32 | list };
-
-  return random_below (&random, count) < MOST_SCANNED / 2;
+  return group->count > 1 && group->bytes > memory_budget ();
 }
-
-static void
-decode (const Searcher *searcher, guint32 list, const ListEntry *entries, gsize count, Decoded *decoded)
-{
-  float centroid[REDUCED_DIM];
-  gsize column = 0;
-
-  for (const ListEntry *entry = entries; entry < entries + count && column < MOST_SCANNED; entry++)
-    {
-      ReducedPanel *panel = &decoded->panels[column / PANEL_COLUMNS];
-      gint32 double_bias = 0;
-
-      if (count > MOST_SCANNED && !is_sampled (searcher->live[entry->member], list, count))
-        continue;
-#pragma GCC unroll 16
-      for (guint i = 0; i < ENTRY_CODE_SIZE; i++)
-        {
-          const CodeByte *byte = &searcher->model->decoded_bytes[i][entry->code[i]];
-
-          memcpy (panel->quads[i][column % PANEL_COLUMNS], byte->quad, 4);
-          double_bias += byte->double_bias;
-        }
-      panel->biases[column % PANEL_COLUMNS] = double_bias / 2;
-      decoded->members[column++] = entry->member;
-    }
-  decoded->n_panels = reduced_panels_close (decoded->panels, column);
-  coarse_get_centroid (searcher->model->codebooks->coarse, list, centroid);
-  reduced_to_bytes (centroid, REDUCED_DIM, decoded->centroid);
-}
-
-static inline void
-queue_vote (VoteQueue *queue, Tally *tally, Tally vote)
-{
-  gsize slot = queue->next++ % VOTES_IN_FLIGHT;
-
-  __builtin_prefetch (tally, 1);
-  *queue->slots[slot].tally += queue->slots[slot].vote;
-  queue->slots[slot].tally = tally;
-  queue->slots[slot].vote = vote;
-}
-
-/* Each photo gets one vote, from its nearest entry. A feature that finds many says less about each. */
-static void
-cast_votes (Hit *hits, gsize count, const guint32 *members, gint32 floor, float radius, Tally *tallies,
-            VoteQueue *queue)
-{
-  gsize n_photos = 0;
-
-  for (gsize i = 0; i < count; i++)
-    {
-      Hit hit = { members[hits[i].column], hits[i].closeness };
-
-      if (n_photos > 0 && hits[n_photos - 1].column == hit.column)
-        hits[n_photos - 1].closeness = MAX (hits[n_photos - 1].closeness, hit.closeness);
-      else
-        hits[n_photos++] = hit;
-    }
-
-  float scale = FULL_WEIGHT * (1 + HALVING_BURST) / ((float) count + HALVING_BURST), inverse = 1 / radius;
-  for (gsize i = 0; i < n_photos; i++)
-    {
-      float depth = (float) (hits[i].closeness - floor) * inverse;
-
-      queue_vote (queue, &tallies[hits[i].column],
-                  (Tally) (gint32) (depth * depth * depth * scale) << COUNT_BITS | 1);
-    }
-}
-
-static void
-join (const Group *group, guint n_live, const guint32 *features, gsize count, Decoded *decoded,
-      VoteQueue *queue)
-{
-  const MatchingKernels *kernels = matching_kernels ();
-  Hit *hits[HIT_ROWS];
-  ReducedRow residuals[HIT_ROWS] = { 0 };
-  const ReducedRow *rows[HIT_ROWS];
-
-  for (gsize first = 0; first < count; first += HIT_ROWS)
-    {
-      gsize n_rows = MIN (HIT_ROWS, count - first), counts[HIT_ROWS];
-      gint32 floors[HIT_ROWS];
-
-      for (gsize r = 0; r < HIT_ROWS; r++)
-        {
-          rows[r] = &residuals[r];
-          hits[r] = decoded->hits[r];
-          floors[r] = G_MAXINT32;
-          if (r < n_rows)
-            floors[r] = kernels->raise (group->reduced[features[first + r]], decoded->centroid, &residuals[r])
-                        - (gint32) group->radii[features[first + r]];
-          __builtin_prefetch (group->reduced[features[first + r + LOOK_AHEAD]]);
-          __builtin_prefetch (&group->radii[features[first + r + LOOK_AHEAD]]);
-        }
-      kernels->find_hits (rows, floors, decoded->panels, decoded->n_panels, hits, counts);
-      for (gsize r = 0; r < n_rows; r++)
-        if (counts[r] > 0)
-          cast_votes (hits[r], counts[r], decoded->members, floors[r], group->radii[features[first + r]],
-                      group->tallies + (gsize) (features[first + r] / VOTING_FEATURES) * n_live, queue);
-    }
-}
-
-/* A group's features by the lists that they probe. Threads may each take a part of the lists. */
-typedef struct
-{
-  const Job *job;
-  const Group *group;
-  const guint32 *features;
-  const guint32 *ends;
-} Probes;
 
 static gboolean
-vote_in_part (gsize part, guint worker, gpointer data, GError **error)
+vote_in_range (gsize range, guint worker, gpointer data, GError **error)
 {
-  const Probes *probes = data;
-  const Job *job = probes->job;
-  gsize n_lists = job->searcher->model->codebooks->coarse->n_lists;
-  g_autoptr (ListScan) scan =
-      list_scan_new (job->searcher->segments, probes->ends[n_lists - 1] > n_lists / 2);
-  g_autoptr (Aligned) memory = g_aligned_alloc (1, sizeof (Decoded), 64);
-  Group group = *probes->group;
-  VoteQueue queue = { 0 };
+  Group *group = data;
+  const Share *share = &group->shares[worker];
+  gsize n_probes;
+  g_autofree Probe *probes = take_probes (group, range, &n_probes);
 
-  for (gsize i = 0; i < VOTES_IN_FLIGHT; i++)
-    queue.slots[i].tally = &queue.unused;
-  group.tallies += part * group.n_tallies;
-  for (guint32 list = n_lists * part / job->n_parts; list < n_lists * (part + 1) / job->n_parts; list++)
+  for (gsize start = 0, end = 0; start < n_probes && !is_too_large (group); start = end)
     {
-      guint32 start = list > 0 ? probes->ends[list - 1] : 0;
-      gsize count;
+      guint32 list = (guint32) (probes[start] >> 32);
+      gsize n_entries;
+      const ListEntry *entries = list_scan_read (share->scan, list, &n_entries, error);
 
-      if (start == probes->ends[list])
-        continue;
-
-      const ListEntry *entries = list_scan_read (scan, list, &count, error);
-      if (entries == NULL || g_cancellable_set_error_if_cancelled (job->cancellable, error))
+      if (entries == NULL || g_cancellable_set_error_if_cancelled (group->workers->cancellable, error))
         return FALSE;
-      decode (job->searcher, list, entries, count, memory);
-      join (&group, job->searcher->n_live, probes->features + start, probes->ends[list] - start, memory,
-            &queue);
+      while (end < n_probes && probes[end] >> 32 == list)
+        end++;
+
+      gsize grown = list_join_vote (share->join, entries, n_entries, probes + start, end - start);
+      if (grown > 0)
+        group->bytes += grown;
     }
-  for (gsize i = 0; i < VOTES_IN_FLIGHT; i++)
-    queue_vote (&queue, &queue.unused, 0);
   return TRUE;
 }
 
 static gboolean
-vote (const Job *job, const Group *group, gsize n_queries, GError **error)
+elect (gsize query, guint worker, gpointer data, GError **error)
 {
-  guint n_lists = job->searcher->model->codebooks->coarse->n_lists;
-  g_autofree guint32 *ends = g_new0 (guint32, n_lists);
-  g_autofree guint32 *features = sort_by_list (group, n_queries * VOTING_FEATURES, n_lists, ends);
+  const Group *group = data;
+  const Searcher *searcher = group->searcher;
+  const guint position = group->first + (guint) query;
+  Tally *first = &group->shares[0].tallies[query];
+  g_auto (Tally) tally = *first;
 
-  if (!parallel_for (&(Workers){ job->n_parts }, job->n_parts, vote_in_part,
-                     &(Probes){ job, group, features, ends }, error))
-    return FALSE;
-  for (gsize part = 1; part < job->n_parts; part++)
-    for (gsize i = 0; i < group->n_tallies; i++)
-      group->tallies[i] += group->tallies[part * group->n_tallies + i];
+  *first = (Tally){ 0 };
+  for (guint i = 1; i < group->workers->threads; i++)
+    tally_absorb (&tally, &group->shares[i].tallies[query], searcher->n_live);
+  tally_elect (&tally,
+               &(Election){ searcher->live, searcher->n_live, group->options, position,
+                            group->queries->ids[position] },
+               group->results->pdata[position]);
   return TRUE;
 }
 
-static gboolean
-is_peak (const Tally *tallies, guint count, guint member)
-{
-  for (guint near = member - MIN (member, PEAK_RADIUS); near < MIN (count, member + PEAK_RADIUS + 1); near++)
-    if (tallies[near] > tallies[member])
-      return FALSE;
-  return TRUE;
-}
-
-/* The best members, or only those that are peaks and worse than `ceiling`. */
 static guint
-find_best (const Job *job, guint position, const Tally *tallies, const Scored *ceiling, TopK top)
+largest_group (const Searcher *searcher)
 {
-  const Searcher *searcher = job->searcher;
-  const QueryOptions *options = job->options;
-  float least = 1;
+  gsize n_lists = searcher->model->codebooks->coarse->n_lists;
+  gsize enough = MAX (LEAST_GROUP, n_lists * PROBES_PER_LIST / PROBES / VOTING_FEATURES);
 
-  for (guint member = 0; member < searcher->n_live && top.capacity > 0; member++)
-    {
-      Scored item = { (float) (gint64) (tallies[member] >> COUNT_BITS), member };
-
-      if (item.score < least || (guint16) tallies[member] < options->min_votes
-          || searcher->live[member] == job->queries->ids[position]
-          || (ceiling != NULL
-              && !(scored_is_better (*ceiling, item) && is_peak (tallies, searcher->n_live, member)))
-          || (options->admits != NULL && !options->admits (position, searcher->live[member], options->data)))
-        continue;
-      top_k_offer (&top, item.score, member);
-      if (top.count == top.capacity)
-        least = top.items[0].score;
-    }
-  top_k_sort (&top);
-  return top.count;
-}
-
-static void
-list_candidates (const Job *job, guint position, const Tally *tallies)
-{
-  guint capacity = MIN (job->options->top_k, job->searcher->n_live);
-  g_autofree Scored *best = g_new (Scored, capacity);
-  guint count = find_best (job, position, tallies, NULL, (TopK){ best, capacity });
-
-  if (job->options->spread && count == capacity && count >= PEAK_SHARE)
-    {
-      count -= capacity / PEAK_SHARE;
-      count += find_best (job, position, tallies, &best[count - 1], (TopK){ best + count, capacity - count });
-    }
-
-  for (guint i = 0; i < count; i++)
-    {
-      Candidate candidate = { job->searcher->live[best[i].id], (guint16) tallies[best[i].id],
-                              (double) best[i].score / (FULL_WEIGHT / SCORE_PER_VOTE) };
-
-      g_array_append_val (job->results->pdata[position], candidate);
-    }
-}
-
-static gboolean
-query_group (gsize item, guint worker, gpointer data, GError **error)
-{
-  const Job *job = data;
-  gsize first = item * job->group_size, count = MIN (job->group_size, job->queries->count - first);
-  gsize n_features = count * VOTING_FEATURES, n_live = job->searcher->n_live;
-  g_auto (Group) group = {
-    aligned_memory (n_features * REDUCED_DIM),
-    g_new (float, n_features),
-    g_new (guint32, n_features * PROBES),
-    aligned_zeros (job->n_parts * count * n_live, sizeof (Tally)),
-    count * n_live,
-  };
-
-  for (gsize q = 0, together = sift_ivfpq_sets_together (job->searcher->model); q < count; q += together)
-    if (g_cancellable_set_error_if_cancelled (job->cancellable, error)
-        || !probe (job, first + q, MIN (together, count - q), &group, q * VOTING_FEATURES, error))
-      return FALSE;
-  if (!vote (job, &group, count, error))
-    return FALSE;
-  for (gsize q = 0; q < count; q++)
-    list_candidates (job, first + q, group.tallies + q * n_live);
-  return TRUE;
-}
-
-/* Larger groups share the cost of reading a large index. They are large enough that several features share
- * each list, within the budget, and as even among the threads as can be. */
-static guint
-group_size_for (const Searcher *searcher, guint n_queries, guint threads)
-{
-  gsize per_query =
-      sizeof (Tally) * searcher->n_live + (gsize) VOTING_FEATURES * (REDUCED_DIM + 4 + 8 * PROBES);
-  gsize most = MAX (LEAST_GROUP, searcher->model->codebooks->coarse->n_lists / 128);
-
-  most = CLAMP (memory_budget () / threads / per_query, 1, most);
-  return MAX (1, divide_up (n_queries, round_up (MAX (1, divide_up (n_queries, most)), threads)));
+  return (guint) CLAMP (memory_budget () / (QUERY_BYTES + TALLY_BYTES), 1, enough);
 }
 
 GPtrArray *
@@ -400,11 +223,22 @@ sift_ivfpq_query (Searcher *searcher, SetSource *queries, const QueryOptions *op
                   GError **error)
 {
   g_autoptr (GPtrArray) results = candidate_lists_new (queries->count);
-  guint group_size = group_size_for (searcher, queries->count, workers->threads);
-  guint n_parts = CLAMP (workers->threads / MAX (queries->count, 1), 1, MOST_PARTS);
-  Job job = { searcher, queries, options, workers->cancellable, group_size, n_parts, results };
 
-  if (!parallel_for (workers, divide_up (queries->count, group_size), query_group, &job, error))
-    return NULL;
+  for (guint first = 0, most = largest_group (searcher); first < queries->count;)
+    {
+      guint left = queries->count - first, count = (guint) divide_up (left, divide_up (left, most));
+      g_auto (Group) group = { searcher, queries, options, workers, results, first, count };
+
+      group_start (&group);
+      if (!parallel_for (workers, divide_up (count, group.together), find_lists, &group, error)
+          || !parallel_for (workers, group.n_ranges, vote_in_range, &group, error))
+        return NULL;
+      if (is_too_large (&group))
+        most = count / 2;
+      else if (parallel_for (workers, count, elect, &group, error))
+        first += count;
+      else
+        return NULL;
+    }
   return g_steal_pointer (&results);
 }

@@ -5,7 +5,11 @@
  *
  * Each photo that has one of them gets a vote from its nearest, of the weight
  *
- *   4 (1 - |x - y|^2 / r^2)^3 * 5 / (n + 4).
+ *   4 d^3 * 5 / (n + 4),   with the depth d = 1 - |x - y|^2 / r^2,
+ *
+ * unless d is below 0.2. The feature leaves a list when n reaches 128. All features start that list at one
+ * place, which differs from list to list, so each photo of a much seen view can expect the score that a full
+ * scan would give it.
  *
  * The cube favours close matches, as does the selectivity of G. Tolias, Y. Avrithis and H. Jégou, "To
  * Aggregate or Not to Aggregate: Selective Match Kernels for Image Search" (ICCV 2013). The last factor damps

@@ -7,7 +7,7 @@
 #include "store/stored-candidates.h"
 
 /* More queries at once share more of the index's reading; fewer lose less to a kill. */
-#define QUERIES_PER_STEP 1024
+#define QUERIES_PER_STEP 2048
 
 struct Retrieval
 {
