@@ -109,8 +109,8 @@ codebooks_train_codes (Coarse *coarse, Vectors samples, const CodebookOptions *o
         return NULL;
       subtract_centroids (coarse, lists, count, values);
     }
-  self->pq =
-      pq_train (points, options->n_parts, options->bits, options->iterations, options->seed, workers, error);
+  self->pq = pq_train (points, options->metric, options->n_parts, options->bits, options->iterations,
+                       options->seed, workers, error);
   return self->pq != NULL ? g_steal_pointer (&self) : NULL;
 }
 

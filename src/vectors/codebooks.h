@@ -15,6 +15,7 @@ typedef struct
   guint iterations; /* of each k-means */
   guint64 seed;
   gsize n_code_samples; /* the most that train the product quantizer */
+  Metric metric;        /* of the searches that the codes are for */
 } CodebookOptions;
 
 typedef struct

@@ -33,7 +33,8 @@ suitable_options (const VectorIndexSettings *settings, gsize expected, gsize n_s
                               settings->bits != 0 ? settings->bits : 8,
                               settings->residual,
                               settings->bits == 4 ? ROUNDS_FOR_4_BITS : ROUNDS,
-                              .n_code_samples = CODE_SAMPLES };
+                              .n_code_samples = CODE_SAMPLES,
+                              .metric = settings->metric };
 
   /* The power of two nearest to the square root of the count. */
   if (options.n_lists == 0)

@@ -46,6 +46,7 @@ typedef struct
 {
   ProductQuantizer *pq;
   Vectors samples;
+  Metric metric;
   guint iterations;
   guint64 seed;
   GCancellable *cancellable;
@@ -98,19 +99,12 @@ train_part (gsize part, guint worker, gpointer data, GError **error)
   return kmeans_refine (points, k, job->iterations, &alone, (float *) centroids.values, error);
 }
 
-/* By how much the error of additive codebooks exceeds what is allowed. */
-typedef struct
-{
-  double plain;
-  double weighted;
-} Excess;
-
 typedef struct
 {
   const Training *training;
   const guint32 *order;
   const float *weights; /* in that order */
-  Excess *excesses;     /* by part */
+  double *excesses;     /* of each part's weighted error over what is allowed */
 } Trial;
 
 static guint32 *
@@ -129,10 +123,11 @@ random_order (gsize count, guint64 seed)
   return order;
 }
 
-/* Short residuals have close neighbours, so an error counts relative to its sample's size. Unlike free
- * centroids, sums would not crowd around them otherwise. */
+/* Short residuals have close neighbours, and unlike free centroids, sums do not crowd around them by
+ * themselves. So for distances an error counts relative to its sample's size. Inner products are won by long
+ * vectors. */
 static float *
-weigh_samples (Vectors samples, const guint32 *order)
+weigh_samples (Vectors samples, Metric metric, const guint32 *order)
 {
   g_autofree float *mean = g_new (float, samples.dim);
   float *weights = g_new (float, samples.count);
@@ -143,7 +138,7 @@ weigh_samples (Vectors samples, const guint32 *order)
   for (gsize i = 0; i < samples.count; i++)
     usual += weights[i] / (double) samples.count;
   for (gsize i = 0; i < samples.count; i++)
-    weights[i] = usual > 0 ? (float) (1 / (weights[i] / usual + LEAST_SPREAD)) : 1;
+    weights[i] = metric == METRIC_L2 && usual > 0 ? (float) (1 / (weights[i] / usual + LEAST_SPREAD)) : 1;
   return weights;
 }
 
@@ -160,7 +155,6 @@ try_additive_part (gsize part, guint worker, gpointer data, GError **error)
   g_autofree float *values = (float *) points.values;
   g_autofree float *rivals = g_new (float, centroids.count *centroids.dim);
   g_autofree float *errors = g_new0 (float, 2 * count);
-  Excess excess = { 0 };
 
   if (!additive_train (points, trial->weights, job->cancellable, (float *) centroids.values, error)
       || !kmeans (vectors_slice (points, count, count), (guint) centroids.count, TRIAL_ROUNDS,
@@ -170,13 +164,7 @@ try_additive_part (gsize part, guint worker, gpointer data, GError **error)
                          error))
     return FALSE;
   for (gsize i = 0; i < count; i++)
-    {
-      double own = errors[i] - MOST_ADDITIVE_ERROR * errors[count + i];
-
-      excess.plain += own;
-      excess.weighted += own * trial->weights[i];
-    }
-  trial->excesses[part] = excess;
+    trial->excesses[part] += trial->weights[i] * (errors[i] - MOST_ADDITIVE_ERROR * errors[count + i]);
   return TRUE;
 }
 
@@ -191,30 +179,30 @@ try_additive (const Training *job, const Workers *workers, GError **error)
     return TRUE;
 
   g_autofree guint32 *order = random_order (job->samples.count, job->seed);
-  g_autofree float *weights = weigh_samples (job->samples, order);
-  g_autofree Excess *excesses = g_new0 (Excess, pq->n_parts);
-  Excess total = { 0 };
+  g_autofree float *weights = weigh_samples (job->samples, job->metric, order);
+  g_autofree double *excesses = g_new0 (double, pq->n_parts);
+  double excess = 0;
 
   if (!parallel_for (workers, pq->n_parts, try_additive_part, &(Trial){ job, order, weights, excesses },
                      error))
     return FALSE;
   for (guint part = 0; part < pq->n_parts; part++)
-    total = (Excess){ total.plain + excesses[part].plain, total.weighted + excesses[part].weighted };
-  if (total.plain <= 0 && total.weighted <= 0
+    excess += excesses[part];
+  if (excess <= 0
       && floats_kernels ()->all_within (pq->centroids, (gsize) pq->dim << 8, CENTROID_MAX_MAGNITUDE))
     recognize_additive (pq);
   return TRUE;
 }
 
 ProductQuantizer *
-pq_train (Vectors samples, guint n_parts, guint bits, guint iterations, guint64 seed, const Workers *workers,
-          GError **error)
+pq_train (Vectors samples, Metric metric, guint n_parts, guint bits, guint iterations, guint64 seed,
+          const Workers *workers, GError **error)
 {
   g_assert (n_parts >= 1 && n_parts <= samples.dim && (bits == 4 || bits == 8));
 
   g_autoptr (ProductQuantizer) self =
       pq_new_take (samples.dim, n_parts, bits, g_new (float, (gsize) samples.dim << bits));
-  Training job = { self, samples, iterations, seed, workers->cancellable };
+  Training job = { self, samples, metric, iterations, seed, workers->cancellable };
 
   if (!try_additive (&job, workers, error))
     return NULL;

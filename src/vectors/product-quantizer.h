@@ -46,10 +46,10 @@ pq_code_part (const ProductQuantizer *pq, const guint8 *code, guint part)
   return pq->bits == 8 ? code[part] : (code[part / 2] >> (part % 2 * 4)) & 15;
 }
 
-/* From at least one sample. Parts of 8 bits become additive codebooks, unless those fit the samples much
- * worse. It fails only when cancelled. */
-ProductQuantizer *pq_train (Vectors samples, guint n_parts, guint bits, guint iterations, guint64 seed,
-                            const Workers *workers, GError **error);
+/* From at least one sample. Parts of 8 bits become additive codebooks that suit searches by `metric`, unless
+ * those fit the samples much worse. It fails only when cancelled. */
+ProductQuantizer *pq_train (Vectors samples, Metric metric, guint n_parts, guint bits, guint iterations,
+                            guint64 seed, const Workers *workers, GError **error);
 void pq_free (ProductQuantizer *pq);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ProductQuantizer, pq_free)
 

@@ -39,17 +39,34 @@ TEST (additive_codes_are_nearly_as_good_as_free_ones)
     ((float *) all.values)[i] += all.values[i + 5];
 
   const Vectors samples = vectors_slice (all, 0, 10001), others = vectors_slice (all, 10001, 1000);
-  g_autoptr (ProductQuantizer) pq = pq_train (samples, 4, 8, 10, 0, ONE_THREAD, NULL);
-  g_autoptr (ProductQuantizer) halved = pq_train (samples, 8, 4, 30, 0, ONE_THREAD, NULL);
+  g_autoptr (ProductQuantizer) pq = pq_train (samples, METRIC_L2, 4, 8, 10, 0, ONE_THREAD, NULL);
+  g_autoptr (ProductQuantizer) halved = pq_train (samples, METRIC_L2, 8, 4, 30, 0, ONE_THREAD, NULL);
   /* One sample too few for additive codebooks. */
   g_autoptr (ProductQuantizer) unbound =
-      pq_train (vectors_slice (all, 0, ADDITIVE_LEAST_POINTS - 1), 4, 8, 10, 0, ONE_THREAD, NULL);
+      pq_train (vectors_slice (all, 0, ADDITIVE_LEAST_POINTS - 1), METRIC_L2, 4, 8, 10, 0, ONE_THREAD, NULL);
   const double error = coding_error (pq, others);
 
   g_assert_nonnull (pq->cross_terms);
   g_assert_null (unbound->cross_terms);
   g_assert_cmpfloat (error, <, 1.05 * coding_error (unbound, others));
   g_assert_cmpfloat (error, <, 0.9 * coding_error (halved, others));
+}
+
+TEST (distances_favour_short_vectors_and_inner_products_long_ones)
+{
+  g_auto (MadeVectors) samples = make_bell (12000, 16, 1);
+  float *values = (float *) samples.values;
+
+  for (gsize i = 0; i < samples.count * samples.dim; i++)
+    values[i] = (values[i] - 30) * (i / samples.dim < 9000 ? 1 : 2);
+
+  const Vectors short_ones = vectors_slice (samples, 0, 500), long_ones = vectors_slice (samples, 9000, 500);
+  g_autoptr (ProductQuantizer) l2 = pq_train (samples, METRIC_L2, 4, 8, 10, 0, ONE_THREAD, NULL);
+  g_autoptr (ProductQuantizer) ip = pq_train (samples, METRIC_INNER_PRODUCT, 4, 8, 10, 0, ONE_THREAD, NULL);
+
+  g_assert_true (l2->cross_terms != NULL && ip->cross_terms != NULL);
+  g_assert_cmpfloat (coding_error (l2, short_ones), <, 0.9 * coding_error (ip, short_ones));
+  g_assert_cmpfloat (coding_error (ip, long_ones), <, 0.9 * coding_error (l2, long_ones));
 }
 
 TEST (points_that_sums_fit_badly_get_free_centroids)
@@ -60,15 +77,15 @@ TEST (points_that_sums_fit_badly_get_free_centroids)
   for (gsize i = 0; i < samples.count * samples.dim; i++)
     ((float *) samples.values)[i] += 50 * spots.values[i % (spots.count * spots.dim)];
 
-  g_autoptr (ProductQuantizer) pq = pq_train (samples, 2, 8, 10, 0, THREE_THREADS, NULL);
+  g_autoptr (ProductQuantizer) pq = pq_train (samples, METRIC_L2, 2, 8, 10, 0, THREE_THREADS, NULL);
   g_assert_null (pq->cross_terms);
 }
 
 TEST (threads_do_not_change_additive_centroids)
 {
   g_auto (MadeVectors) samples = make_bell (8200, 11, 1);
-  g_autoptr (ProductQuantizer) alone = pq_train (samples, 3, 8, 10, 0, ONE_THREAD, NULL);
-  g_autoptr (ProductQuantizer) together = pq_train (samples, 3, 8, 10, 0, THREE_THREADS, NULL);
+  g_autoptr (ProductQuantizer) alone = pq_train (samples, METRIC_L2, 3, 8, 10, 0, ONE_THREAD, NULL);
+  g_autoptr (ProductQuantizer) together = pq_train (samples, METRIC_L2, 3, 8, 10, 0, THREE_THREADS, NULL);
   const gsize size = sizeof (float) * 256 * samples.dim;
 
   g_assert_nonnull (alone->cross_terms);
@@ -86,7 +103,7 @@ TEST (additive_training_suits_any_magnitude)
       for (gsize i = 0; i < samples.count * samples.dim; i++)
         ((float *) samples.values)[i] *= scales[s];
 
-      g_autoptr (ProductQuantizer) pq = pq_train (samples, 1, 8, 10, 0, ONE_THREAD, NULL);
+      g_autoptr (ProductQuantizer) pq = pq_train (samples, METRIC_L2, 1, 8, 10, 0, ONE_THREAD, NULL);
       g_assert_nonnull (pq->cross_terms);
       g_assert_cmpfloat (coding_error (pq, vectors_slice (samples, 0, 500)) / 500, <=,
                          0.5 * scales[s] * scales[s]);
