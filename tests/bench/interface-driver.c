@@ -1,4 +1,4 @@
-/* interface-driver ACTION OPTION=VALUE...: does a command's work through the C API, and prints its seconds.
+/* interface-driver ACTION OPTION=VALUE...: does a command's work through the C API.
  * interface_driver.py and interface-driver.js do the same. Arrays are written without a header or a sync. */
 #include "api/visual-index.h"
 
@@ -28,10 +28,45 @@ set_all (gpointer options, Setter set, GError **error)
 }
 
 static gboolean
+append (GByteArray *all, GBytes *taken)
+{
+  g_autoptr (GBytes) array = taken;
+
+  return array != NULL && g_byte_array_append (all, g_bytes_get_data (array, NULL), g_bytes_get_size (array));
+}
+
+static gboolean
+save_array (GBytes *array, GError **error)
+{
+  return array != NULL
+         && g_file_set_contents (setting ("output"), g_bytes_get_data (array, NULL),
+                                 (gssize) g_bytes_get_size (array), error);
+}
+
+/* Each pair's matches, after the keypoints of its first photo if that is a new one. */
+static gboolean
+save_rows (VisualIndexResult *result, GError **error)
+{
+  g_autoptr (GByteArray) all = g_byte_array_new ();
+  g_autoptr (GBytes) pairs = visual_index_result_get_pairs (result);
+  const guint32 (*ends)[2] = g_bytes_get_data (pairs, NULL);
+
+  for (guint i = 0; i < visual_index_result_get_n_pairs (result); i++)
+    if (((i == 0 || ends[i][0] != ends[i - 1][0])
+         && !append (all, visual_index_result_read_keypoints (result, ends[i][0], NULL, error)))
+        || !append (all, visual_index_result_match (result, ends[i][0], ends[i][1], NULL, error)))
+      return FALSE;
+
+  g_autoptr (GBytes) bytes = g_bytes_new_static (all->data, all->len);
+  return save_array (bytes, error);
+}
+
+static gboolean
 save_result (VisualIndexResult *result, GError **error)
 {
-  return result != NULL
-         && visual_index_result_save (result, setting ("output"), setting ("format"), NULL, error)
+  if (result == NULL || setting ("format") == NULL)
+    return result != NULL && save_rows (result, error);
+  return visual_index_result_save (result, setting ("output"), setting ("format"), NULL, error)
          && (setting ("report") == NULL
              || visual_index_result_save_report (result, setting ("report"), NULL, error));
 }
@@ -68,17 +103,22 @@ work_on_photos (const char *action, GError **error)
 
       return status != NULL;
     }
+  if (g_str_equal (action, "select"))
+    {
+      g_autoptr (VisualIndexSelection) selection = visual_index_project_select (project, NULL, error);
+
+      return selection != NULL;
+    }
+  if (!g_str_equal (action, "pairs"))
+    return visual_index_project_run (project,
+                                     setting ("parts-folder") != NULL ? VISUAL_INDEX_STAGE_SPLIT
+                                     : setting ("hloc") != NULL       ? VISUAL_INDEX_STAGE_HLOC
+                                     : setting ("scene") != NULL      ? VISUAL_INDEX_STAGE_MODEL
+                                                                      : VISUAL_INDEX_STAGE_DATABASE,
+                                     NULL, error);
 
   g_autoptr (VisualIndexResult) result = visual_index_project_find_pairs (project, NULL, error);
   return save_result (result, error);
-}
-
-static gboolean
-save_array (GBytes *array, GError **error)
-{
-  return array != NULL
-         && g_file_set_contents (setting ("output"), g_bytes_get_data (array, NULL),
-                                 (gssize) g_bytes_get_size (array), error);
 }
 
 static gboolean
@@ -142,7 +182,6 @@ main (int argc, char **argv)
   g_return_val_if_fail (argc > 2, EXIT_FAILURE);
 
   g_autoptr (GError) error = NULL;
-  gint64 start = g_get_monotonic_time ();
 
   settings = argv + 2;
   if (!(setting ("project") != NULL ? work_on_photos : work_on_vectors) (argv[1], &error))
@@ -150,6 +189,5 @@ main (int argc, char **argv)
       g_printerr ("%s\n", error->message);
       return EXIT_FAILURE;
     }
-  g_print ("%f\n", (double) (g_get_monotonic_time () - start) / G_USEC_PER_SEC);
   return EXIT_SUCCESS;
 }

@@ -1,22 +1,26 @@
-/* window-driver folder|project PATH [browse]: runs a job in the real window, and may browse its result. For
+/* window-driver GOAL [browse] OPTION=VALUE...: runs a job in the real window, and may browse its result. For
  * each phase it prints the name, the longest turn of the main loop in ms, the CPU time of the costliest turn,
- * the frames and the seconds. A turn is all that happens between two polls, so it includes layout and
- * painting. */
+ * the frames, the seconds, and the CPU seconds of all threads and children. A turn is all that happens
+ * between two polls, so it includes layout and painting. */
 #include "gui/application.h"
 #include "gui/canvas.h"
 #include "gui/graph-view.h"
 #include "gui/job-page.h"
 #include "gui/pair-page.h"
+#include "gui/setup-page.h"
 #include "gui/window.h"
 
 #include <stdlib.h>
+#include <sys/times.h>
 #include <time.h>
+#include <unistd.h>
 
 #define SETTLE_MS 400
 
 static struct
 {
   double began;
+  double cpu_began;
   double turn_began[2];
   double longest[2];
   guint frames;
@@ -32,6 +36,16 @@ read_clock (guint which)
 
   clock_gettime (which == 0 ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID, &now);
   return (double) now.tv_sec * 1e3 + (double) now.tv_nsec / 1e6;
+}
+
+static double
+read_cpu_seconds (void)
+{
+  struct tms used;
+
+  times (&used);
+  return (double) clock () / CLOCKS_PER_SEC
+         + (double) (used.tms_cutime + used.tms_cstime) / (double) sysconf (_SC_CLK_TCK);
 }
 
 static int
@@ -72,7 +86,7 @@ raise_flag (gpointer flag)
 static void
 end_phase (const char *name)
 {
-  double seconds = (read_clock (0) - phase.began) / 1e3;
+  double seconds = (read_clock (0) - phase.began) / 1e3, cpu = read_cpu_seconds () - phase.cpu_began;
   guint frames = phase.frames;
   gboolean has_settled = FALSE;
 
@@ -80,9 +94,11 @@ end_phase (const char *name)
   while (!has_settled)
     g_main_context_iteration (NULL, TRUE);
   if (name != NULL)
-    g_print ("%s\t%.1f\t%.1f\t%u\t%.3f\n", name, phase.longest[0], phase.longest[1], frames, seconds);
+    g_print ("%s\t%.1f\t%.1f\t%u\t%.3f\t%.3f\n", name, phase.longest[0], phase.longest[1], frames, seconds,
+             cpu);
   phase.longest[0] = phase.longest[1] = phase.frames = 0;
   phase.began = read_clock (0);
+  phase.cpu_began = read_cpu_seconds ();
 }
 
 static gpointer
@@ -157,6 +173,26 @@ browse_graph (JobPage *page)
   end_phase ("opening a pair");
 }
 
+static void
+set_up_job (const char *title, char **settings)
+{
+  g_autoptr (VisualIndexOptions) options = visual_index_options_new ();
+  const Goal *goal = goals;
+
+  while (!g_str_equal (goal->title, title))
+    goal++;
+  for (; *settings != NULL; settings++)
+    {
+      g_auto (GStrv) parts = g_strsplit (*settings, "=", 2);
+      g_autoptr (GError) error = NULL;
+
+      if (!visual_index_options_set_from_text (options, parts[0], parts[1], &error))
+        g_error ("%s", error->message);
+    }
+  manager_window_offer (GUI_MANAGER_WINDOW (window), (const char *const[]){ NULL }, NULL);
+  setup_page_set_options (find (window, GUI_TYPE_SETUP_PAGE), goal, options);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -164,14 +200,12 @@ main (int argc, char **argv)
 
   g_return_val_if_fail (argc >= 3 && g_application_register (application, NULL, NULL), EXIT_FAILURE);
 
-  gboolean is_project = g_str_equal (argv[1], "project");
+  gboolean browses = g_str_equal (argv[2], "browse"), has_album = !g_str_equal (argv[1], "Selection");
   g_application_activate (application);
   window = GTK_WIDGET (gtk_application_get_active_window (GTK_APPLICATION (application)));
   g_signal_connect (gtk_widget_get_frame_clock (window), "after-paint", G_CALLBACK (count_frame), NULL);
   g_main_context_set_poll_func (NULL, timed_poll);
-  manager_window_offer (GUI_MANAGER_WINDOW (window),
-                        (const char *const[]){ is_project ? NULL : argv[2], NULL },
-                        is_project ? argv[2] : NULL);
+  set_up_job (argv[1], argv + 2 + browses);
   wait_for_frame ();
   end_phase (NULL);
 
@@ -182,11 +216,11 @@ main (int argc, char **argv)
   g_autofree char *problem = work_dup_problem (job_page_get_work (page));
   if (problem != NULL)
     g_error ("%s", problem);
-  while (job_page_get_album (page) == NULL)
+  while (has_album && job_page_get_album (page) == NULL)
     g_main_context_iteration (NULL, TRUE);
   end_phase ("the run, to its result");
-  g_print ("%s\n", album_get_summary (job_page_get_album (page)));
-  if (argc > 3)
+  g_print ("%s\n", has_album ? album_get_summary (job_page_get_album (page)) : "");
+  if (browses)
     {
       browse_grid (page);
       browse_graph (page);
