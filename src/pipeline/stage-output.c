@@ -4,7 +4,7 @@
 #include "inputs/global-vectors.h"
 #include "pipeline/cache.h"
 #include "pipeline/model/file-tree.h"
-#include "pipeline/model/scene-folder.h"
+#include "pipeline/model/scene-names.h"
 #include "pipeline/sources.h"
 
 #include <fnmatch.h>

@@ -2,13 +2,9 @@
  * has the checksum of each that we wrote. Only a file that still has it is ever replaced or removed. */
 #pragma once
 
+#include "pipeline/model/scene-names.h"
 #include "pipeline/settings.h"
 #include "store/photos.h"
-
-#define SCENE_DATABASE "database.db"
-#define SCENE_IMAGES "images"
-#define SCENE_MODEL "sparse/0"
-#define SCENE_MAPPED "distorted/sparse" /* the mapper's own models */
 
 /* Each is replaced as a whole. */
 typedef enum
