@@ -9,6 +9,7 @@
  * on the arguments, and is the same to the bit on every instruction set. */
 #pragma once
 
+#include "geometry/feature-match.h"
 #include "geometry/overlap.h"
 #include "geometry/pair-model.h"
 #include "geometry/view.h"
@@ -33,13 +34,6 @@ typedef struct
   float x, y;
   float u, v;
 } Seed;
-
-/* Two features, by their rows in their sets. */
-typedef struct
-{
-  guint32 first;
-  guint32 second;
-} FeatureMatch;
 
 typedef struct
 {

@@ -201,7 +201,7 @@ verifier_run (Verifier *verifier, SetSource *sets, VerifiedPair *pairs, gsize co
 GArray *
 verifier_match (Verifier *verifier, const FeatureSet *first, const FeatureSet *second)
 {
-  GArray *matches = g_array_new (FALSE, FALSE, sizeof (Match));
+  GArray *matches = g_array_new (FALSE, FALSE, sizeof (FeatureMatch));
 
   if (!pca_reducer_accepts (verifier->vocabulary->reducer, first)
       || !pca_reducer_accepts (verifier->vocabulary->reducer, second))
@@ -214,7 +214,7 @@ verifier_match (Verifier *verifier, const FeatureSet *first, const FeatureSet *s
   for (guint i = 0; i < agreeing->len; i++)
     {
       const Correspondence *found = &g_array_index (agreeing, Correspondence, i);
-      Match match = { (guint16) found->from->feature, (guint16) found->to->feature };
+      FeatureMatch match = { found->from->feature, found->to->feature };
 
       g_array_append_val (matches, match);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/parallel.h"
+#include "geometry/feature-match.h"
 #include "geometry/overlap.h"
 
 /* Part of the key under which verified pairs are stored: raise it with any change to their outcome. */
@@ -28,13 +29,6 @@ void verified_pair_measure (VerifiedPair *pair, float inliers, const GArray *agr
 /* The same view, with next to no change. */
 #define PAIR_NEAR_COPY 1
 
-/* Two features, by their rows in their sets. */
-typedef struct
-{
-  guint16 first;
-  guint16 second;
-} Match;
-
 /* It keeps recently used sets ready for matching, within the memory budget. One call at a time. */
 typedef struct Verifier Verifier;
 
@@ -48,7 +42,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Verifier, verifier_free)
 /* Fills in the outcome of each pair, whose `a` and `b` are among the ids of `sets`. */
 gboolean verifier_run (Verifier *verifier, SetSource *sets, VerifiedPair *pairs, gsize count,
                        const Workers *workers, GError **error);
-/* The agreeing matches themselves, as a GArray of Match. */
+/* The agreeing matches themselves, as a GArray of FeatureMatch. */
 GArray *verifier_match (Verifier *verifier, const FeatureSet *first, const FeatureSet *second);
 
 /* Threads may call these three at once. The first fails for a set whose descriptors are of another kind. */

@@ -416,21 +416,6 @@ match_fully (const Verifier *verifier, const guint32 ids[2], const Loaded photos
   return ok ? g_array_ref (outcome->matches) : NULL;
 }
 
-static GArray *
-match_bits (Verifier *verifier, const Loaded photos[2])
-{
-  g_autoptr (GArray) agreeing = verifier_match (verifier, photos[0].set, photos[1].set);
-  GArray *matches = g_array_new (FALSE, FALSE, sizeof (FeatureMatch));
-
-  for (guint i = 0; i < agreeing->len; i++)
-    {
-      const Match *match = &g_array_index (agreeing, Match, i);
-
-      g_array_append_vals (matches, &(FeatureMatch){ match->first, match->second }, 1);
-    }
-  return matches;
-}
-
 /* As far as the match stage has stored it. */
 static gboolean
 describe_stored (const Visit *visit, guint position, MatchedPhoto *matched)
@@ -489,7 +474,7 @@ match_anew (Visit *visit, const guint positions[2], const guint32 ids[2], FrameM
   if (verifier != NULL && load (visit, positions[0], &photos[0], error)
       && load (visit, positions[1], &photos[1], error))
     matches = photos[0].set->type == DESCRIPTOR_BITS
-                  ? match_bits (verifier, photos)
+                  ? verifier_match (verifier, photos[0].set, photos[1].set)
                   : match_fully (verifier, ids, photos, motion, visit->cancellable, error);
   loaded_clear (&photos[0]);
   loaded_clear (&photos[1]);

@@ -251,8 +251,8 @@ view_graph_locate_matches (const ViewGraph *graph, guint first, guint second, GE
   float (*points)[4] = g_malloc_n (matches->len, sizeof *points);
   for (guint i = 0; i < matches->len; i++)
     {
-      const Keypoint *from = &a->keypoints[g_array_index (matches, Match, i).first];
-      const Keypoint *to = &b->keypoints[g_array_index (matches, Match, i).second];
+      const Keypoint *from = &a->keypoints[g_array_index (matches, FeatureMatch, i).first];
+      const Keypoint *to = &b->keypoints[g_array_index (matches, FeatureMatch, i).second];
 
       memcpy (points[i], (float[]){ from->x, from->y, to->x, to->y }, sizeof *points);
     }

@@ -49,8 +49,8 @@ ViewGraph *view_graph_narrow (ViewGraph *graph, guint group, GError **error);
 /* The photos, and the pairs that `format` is for. With NULL those are the selected ones. */
 PairList view_graph_list (ViewGraph *graph, const char *format);
 
-/* The agreeing Matches of two photos. The caller frees the feature sets, which start as NULL, also on
- * failure.
+/* The agreeing matches of two photos, as a GArray of FeatureMatch. The caller frees the feature sets, which
+ * start as NULL, also on failure.
  */
 GArray *view_graph_match (const ViewGraph *graph, guint first, guint second, FeatureSet **a, FeatureSet **b,
                           GError **error);

@@ -184,7 +184,8 @@ TEST (noisy_descriptors_with_no_main_direction_are_matched)
   guint right = 0;
 
   for (guint i = 0; i < matches->len; i++)
-    right += g_array_index (matches, Match, i).first == g_array_index (matches, Match, i).second;
+    right +=
+        g_array_index (matches, FeatureMatch, i).first == g_array_index (matches, FeatureMatch, i).second;
   g_assert_cmpuint (right, >, count * 95 / 100);
 
   guint32 rows[16];
@@ -230,7 +231,7 @@ TEST (a_near_copy_is_the_same_everywhere)
   guint in_place = 0;
   for (guint i = 0; i < matches->len; i++)
     {
-      Match match = g_array_index (matches, Match, i);
+      FeatureMatch match = g_array_index (matches, FeatureMatch, i);
 
       in_place += fabsf (original->keypoints[match.first].x - dimmed->keypoints[match.second].x) < 0.01f;
     }

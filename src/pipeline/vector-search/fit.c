@@ -113,8 +113,8 @@ match_next_pair (VectorWork *work, const Workers *workers, GError **error)
   work->matched_dim = first->dimension;
   for (guint i = 0; i < matches->len; i++)
     {
-      append_descriptor (&work->samples, first, g_array_index (matches, Match, i).first);
-      append_descriptor (&work->matches, second, g_array_index (matches, Match, i).second);
+      append_descriptor (&work->samples, first, g_array_index (matches, FeatureMatch, i).first);
+      append_descriptor (&work->matches, second, g_array_index (matches, FeatureMatch, i).second);
     }
   return TRUE;
 }
