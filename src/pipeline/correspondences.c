@@ -35,6 +35,9 @@ struct Correspondences
   Loaded query;
   /* For photos without the records of the match stage; NULL until one is met. */
   Originals *originals;
+
+  guint n_holds;
+  Store *held; /* between the calls of a hold; else NULL */
 };
 
 /* What one call has open. */
@@ -92,7 +95,9 @@ visit_begin (Visit *visit, GError **error)
 
   if (table->descriptor_type == DESCRIPTOR_FLOATS)
     return FAIL (error, INCOMPATIBLE, "The project has one vector for each photo, and no keypoints");
-  visit->store = store_open (self->graph->project_folder, STORE_EXISTING, file_ops_default (), error);
+  visit->store = self->held != NULL
+                     ? g_steal_pointer (&self->held)
+                     : store_open (self->graph->project_folder, STORE_EXISTING, file_ops_default (), error);
   if (visit->store == NULL || (visit->sources = sources_load (visit->store, error)) == NULL
       || (self->detail == DETAIL_AS_LAST && !last_detail_load (visit->store, &self->detail, error)))
     return FALSE;
@@ -112,10 +117,30 @@ visit_end (Visit *visit)
   if (visit->self->query_inputs != NULL)
     inputs_rest (visit->self->query_inputs);
   g_clear_pointer (&visit->sources, settings_free);
+  if (visit->self->n_holds > 0 && visit->store != NULL)
+    visit->self->held = g_steal_pointer (&visit->store);
   g_clear_pointer (&visit->store, store_free);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Visit, visit_end)
+
+CorrespondencesHold *
+correspondences_hold (Correspondences *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+
+  self->n_holds++;
+  return self;
+}
+
+void
+correspondences_release (CorrespondencesHold *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+
+  if (--self->n_holds == 0)
+    g_clear_pointer (&self->held, store_free);
+}
 
 static gboolean
 has_views (const Correspondences *self, guint position)

@@ -1,7 +1,7 @@
 /* The keypoints and the matches of any photos of a view graph, a query's too, read or computed when they
  * are asked for. A stored photo has the rows that the match stage gives it, and two have the matches that it
- * finds. Nothing is written, and the project is open only within a call. Calls from several threads take
- * turns. */
+ * finds. Nothing is written, and the project is open only within a call or a hold. Calls from several threads
+ * take turns. */
 #pragma once
 
 #include "inputs/given-input.h"
@@ -18,6 +18,13 @@ void correspondences_free (Correspondences *self);
 /* For a query's graph, before any other call: the inputs of the photos that have no stored features, or the
  * one photo that was handed in. Either may be NULL. */
 void correspondences_set_queries (Correspondences *self, GPtrArray *inputs, const GivenPhoto *given);
+
+/* Keeps the project open from one call to the next, which saves most of the time for a stored pair. */
+typedef Correspondences CorrespondencesHold;
+
+CorrespondencesHold *correspondences_hold (Correspondences *self);
+void correspondences_release (CorrespondencesHold *hold);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CorrespondencesHold, correspondences_release)
 
 /* The features whose rows a photo's matches count. */
 typedef struct
