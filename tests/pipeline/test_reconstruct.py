@@ -190,6 +190,14 @@ class Reconstruct(unittest.TestCase):
         self.assertIn("Registered 10 of 10 photos in 2 models, 6 of them in the largest", said)
         self.assert_scene_has(NAMES)
 
+    def test_the_mapper_believes_a_long_lens_and_refines_only_distortion_that_shows(self):
+        self.set_colmap('#!/bin/sh\n[ "$2" = --help ] && exec colmap "$@"\necho "$*" >>calls\n')
+        for focal, ratio, refines in (360, 10, 1), (5400, 30, 0):
+            self.reconstruct("photos", "-o", "scene", "--camera-params", str(focal), status=1)
+            self.assertRegex(self.calls[0], f"focal_length_ratio.{ratio} .*refine_extra_params.{refines} ")
+            y, x = np.ogrid[-120:120, -180:180]
+            Image.fromarray(np.hypot(x, y) < 105).convert("L").save(self.photos / "mask.png")
+
     def test_a_model_within_the_largest_is_dropped(self):
         self.set_colmap(FALSE_START_COLMAP)
         self.assertIn("Registered 6 of 6 photos in 1 model", self.reconstruct())

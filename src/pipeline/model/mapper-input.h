@@ -10,6 +10,7 @@ typedef struct
   char *name;
   gboolean has_matches;
   guint longer_side;
+  double focal;     /* in longer sides */
   guint64 checksum; /* of its id, name, camera and keypoints, and of its photo */
 } DatabaseImage;
 
@@ -17,6 +18,7 @@ typedef struct
 {
   GArray *images; /* of DatabaseImage, by rising id */
   guint64 matches_checksum;
+  double outer_share; /* of the matches, those that lie over halfway from the centre to a corner */
 } MapperInput;
 
 /* With NULL for `photos` it reads only the images' names and ids. */

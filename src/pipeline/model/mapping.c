@@ -8,7 +8,6 @@
 #include "base/compare.h"
 #include "base/fail.h"
 #include "base/wording.h"
-#include "inputs/colmap-camera.h"
 #include "inputs/colmap-model.h"
 #include "outputs/colmap-process.h"
 #include "outputs/colmap-program.h"
@@ -27,10 +26,13 @@
 #define USUAL_SIDE 3200.0
 /* COLMAP's default, which in 3.8 makes a smaller collection fail unless every photo is registered. */
 #define LEAST_MODEL_SIZE 10
-/* In longer sides. By default the mapper takes a longer focal length for a mistake. One that the user gives
- * may still be refined to this many times its length. */
+/* In longer sides. By default the mapper takes a longer focal length for a mistake. One that it is given may
+ * grow by the factor. */
 #define MOST_FOCAL 10.0
 #define FOCAL_LEEWAY 2
+/* Distortion hardly shows in the middle of a frame. With fewer matches outside it, as of an object on a
+ * turntable, its estimate runs away and the mapper drops the photos. A filled frame has about 0.6. */
+#define LEAST_OUTER_SHARE 0.05
 
 typedef enum
 {
@@ -124,14 +126,22 @@ find_pixel_scale (const Mapping *self)
 }
 
 static double
-find_most_focal (const Mapping *self)
+find_longest_focal (const Mapping *self)
 {
-  Calibration given = { 0 };
+  double longest = 0;
 
-  calibration_parse (option_string (self->settings, "camera-params"), &given, NULL);
-  return MAX (MOST_FOCAL, self->input->images->len > 0
-                              ? FOCAL_LEEWAY * given.values[0] / image_at (self, 0)->longer_side
-                              : 0);
+  for (guint i = 0; i < self->input->images->len; i++)
+    longest = MAX (longest, image_at (self, i)->focal);
+  return longest;
+}
+
+/* A model that is named without its parameters is for a lens that distorts much. */
+static gboolean
+should_refine_distortion (const Mapping *self)
+{
+  return self->input->outer_share >= LEAST_OUTER_SHARE
+         || (option_string (self->settings, "camera-model") != NULL
+             && option_string (self->settings, "camera-params") == NULL);
 }
 
 static gboolean
@@ -146,7 +156,8 @@ prepare_mapper (Mapping *self, const Workers *workers, GError **error)
     { "Mapper.num_threads", workers->threads },
     { "Mapper.extract_colors", FALSE }, /* it may be unable to read the photos */
     { "Mapper.min_model_size", least_model_size (self) },
-    { "Mapper.max_focal_length_ratio", find_most_focal (self) },
+    { "Mapper.max_focal_length_ratio", MAX (MOST_FOCAL, FOCAL_LEEWAY * find_longest_focal (self)) },
+    { "Mapper.ba_refine_extra_params", should_refine_distortion (self) },
     { "Mapper.ba_local_function_tolerance", LOCAL_TOLERANCE },
     { "Mapper.ba_global_function_tolerance", GLOBAL_TOLERANCE },
     { "Mapper.init_max_error", 4 * pixel },
