@@ -13,14 +13,7 @@
 #pragma once
 
 #include "geometry/overlap.h"
-
-typedef struct
-{
-  guint32 first;
-  guint32 second;
-  guint32 evidence; /* its estimated inliers */
-  guint32 overlap;  /* its position among the overlaps */
-} OverlapPair;
+#include "graph/look-alikes/overlap-pair.h"
 
 typedef struct LookAlikes LookAlikes;
 

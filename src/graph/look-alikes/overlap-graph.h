@@ -2,7 +2,7 @@
 #pragma once
 
 #include "graph/adjacency.h"
-#include "graph/look-alikes.h"
+#include "graph/look-alikes/overlap-pair.h"
 
 typedef struct
 {
