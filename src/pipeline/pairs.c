@@ -16,6 +16,8 @@
 #define MEMORY_PER_SEARCHED (MB / 100)
 /* A thread that finds a photo's tilted views. */
 #define MEMORY_PER_TILTING (20 * MB)
+/* A weak photo's further pairs, as proposals, outcomes and links. */
+#define MEMORY_PER_WEAK 4000
 
 typedef struct
 {
@@ -257,7 +259,7 @@ estimate (gconstpointer state, const Run *run, guint threads)
       MIN (n_photos, MOST_READY) * READY_SIZE + MIN (n_weak, MOST_READY) * (READY_VIEWS_SIZE - READY_SIZE);
 
   return MIN (ready + n_photos * MEMORY_PER_SEARCHED, memory_budget ())
-         + MIN (n_weak, threads) * MEMORY_PER_TILTING;
+         + MIN (n_weak, threads) * MEMORY_PER_TILTING + n_weak * MEMORY_PER_WEAK;
 }
 
 const Stage pairs_stage = {
