@@ -1,4 +1,4 @@
-"""The planner alone, on made-up surveys: its time and memory for each photo, and how often sets are loaded."""
+"""The planner alone, on made-up surveys: its time, memory and loads of sets for each photo."""
 
 import argparse
 import sys
