@@ -1,4 +1,7 @@
-"""The vector indexes beside FAISS: IVF-PQ's search and build, exact search, and normalized descriptors."""
+"""The vector indexes beside FAISS: IVF-PQ's search and build, exact search, and normalized descriptors.
+
+Our side uses AVX2 alone, unless VISUAL_INDEX_SIMD names another level.
+"""
 
 import argparse
 import json
@@ -7,7 +10,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
 
@@ -31,14 +34,19 @@ from numpy.typing import NDArray
 DATA = CACHE / "vectors"
 HERE = Path(__file__).parent
 PLOT = ROOT / "docs/vector-search.svg"
-SETS = {"sift": "1,000,000 SIFT, 128 dimensions", "kaze": "500,000 KAZE, 64 dimensions"}
+SETS = {
+    "sift": "1,000,000 SIFT, 128 dimensions",
+    "kaze": "500,000 KAZE, 64 dimensions",
+    "random": "500,000 random, 128 dimensions",
+}
 # "np" leaves out polysemous training, which only makes FAISS slower here.
 FACTORIES = ["IVF1024,PQ16np", "IVF1024,PQ32x4fsr"]
 # Our two shapes of a 16-byte code, by their options. The first is the default.
 SHAPES = {"Visual Index, 16 x 8 bits": ["--m=16"], "Visual Index, 32 x 4 bits": ["--m=32", "--bits=4"]}
 OURS = next(iter(SHAPES))
-NPROBES = {"sift": [3, 4, 6, 8, 12, 16, 24], "kaze": [1, 2, 3, 4, 6, 8, 12]}
-RECALLS = np.linspace(0.70, 0.88, 10)
+NPROBES = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32]
+# The sides take turns, and each point counts with its best rate.
+ROUNDS = 3
 MODES = ["batch", "single"]
 
 Figures = dict[str, float]
@@ -50,6 +58,13 @@ def prepare() -> None:
             partial.mkdir(exist_ok=True)
             databases = [features("seneca"), features("south-building")]
             measure([peer_python(), HERE / "vector_sets.py", partial, shared("data"), *databases])
+
+
+def best_of(tries: Sequence[Sequence[Figures]]) -> list[Figures]:
+    return [
+        {key: (max if key == "rate" else min)(one[key] for one in point) for key in point[0]}
+        for point in zip(*tries)
+    ]
 
 
 def run(side: str, mode: str, threads: int, *arguments: str | int | Path) -> list[Figures]:
@@ -69,11 +84,7 @@ def run(side: str, mode: str, threads: int, *arguments: str | int | Path) -> lis
         )
     command: Command = [*program, mode, threads, *arguments]
     outputs = [measure(command, {"OMP_NUM_THREADS": own_threads, **cure}).out.splitlines() for cure in cures]
-    tries = [[json.loads(line) for line in lines] for lines in zip(*outputs)]
-    return [
-        {key: (max if key == "rate" else min)(one[key] for one in point) for key in point[0]}
-        for point in tries
-    ]
+    return best_of([[json.loads(line) for line in lines] for lines in outputs])
 
 
 def vectors(*arguments: str | int | Path) -> None:
@@ -84,10 +95,29 @@ def questions(name: str) -> list[Path]:
     return [DATA / f"{name}-queries.npy", DATA / f"{name}-nearest.npy"]
 
 
-def rates_at_recalls(curve: Sequence[Figures]) -> NDArray[np.float64]:
+def rates_at(recalls: NDArray[np.float64], curve: Sequence[Figures]) -> NDArray[np.float64]:
     """Zero for a recall that the index does not reach."""
     logs = np.log([point["rate"] for point in curve])
-    return np.exp(np.interp(RECALLS, [point["recall"] for point in curve], logs, right=-np.inf))
+    reached = np.maximum.accumulate([point["recall"] for point in curve])
+    return np.exp(np.interp(recalls, reached, logs, right=-np.inf))
+
+
+def compare_curves(table: Table, label: str, curves: Mapping[str, Sequence[Figures]]) -> None:
+    """The default codes against FAISS, from its lowest recall to the highest that both reach."""
+    their_recalls = [point["recall"] for factory in FACTORIES for point in curves[factory]]
+    highest = max(point["recall"] for point in curves[OURS]), max(their_recalls)
+    recalls = np.linspace(min(their_recalls), min(highest), 101)
+    ours = rates_at(recalls, curves[OURS])
+    their_eight_bits, their_four_bits = (rates_at(recalls, curves[factory]) for factory in FACTORIES)
+    theirs = np.maximum(their_eight_bits, their_four_bits)
+    ratios = ours / theirs
+    table.add(f"{label}: highest recall, ours and FAISS's", f"{highest[0]:.3f}, {highest[1]:.3f}")
+    table.add(f"{label}: recalls", " ".join(f"{recall:.3f}" for recall in recalls[::10]))
+    table.add(f"{label}: ours, thousands/s", " ".join(f"{rate / 1000:.3g}" for rate in ours[::10]))
+    table.add(f"{label}: FAISS, thousands/s", " ".join(f"{rate / 1000:.3g}" for rate in theirs[::10]))
+    table.add(f"{label}: ratios", " ".join(f"{ratio:.1f}" for ratio in ratios[::10]))
+    table.add(f"{label}: least ratio, at {recalls[ratios.argmin()]:.3f}", min(ratios), at_least=2)
+    table.add(f"{label}: least to FAISS's 8 bits alone", 1 / max(their_eight_bits / ours), at_least=2)
 
 
 def bench_ivfpq(table: Table, name: str, threads: Sequence[int], folder: Path) -> None:
@@ -100,20 +130,14 @@ def bench_ivfpq(table: Table, name: str, threads: Sequence[int], folder: Path) -
         indexes[shape] = folder / shape
         vectors("build", DATA / f"{name}-base.npy", "-o", indexes[shape], "--type", "ivfpq", *options)
     for count, mode in product(threads, MODES):
-        curves = {
-            side: run(side, mode, count, path, *questions(name), 5000, 10, *NPROBES[name])
-            for side, path in indexes.items()
-        }
+        asked: Command = [*questions(name), 5000, 10, *NPROBES]
+        rounds = [
+            {side: run(side, mode, count, path, *asked) for side, path in indexes.items()}
+            for _ in range(ROUNDS)
+        ]
+        curves = {side: best_of([one[side] for one in rounds]) for side in indexes}
         (DATA / f"{name}-{mode}-{count}.json").write_text(json.dumps(curves))
-        rates = {side: rates_at_recalls(curve) for side, curve in curves.items()}
-        ours, theirs = (np.max([rates[side] for side in sides], axis=0) for sides in (SHAPES, FACTORIES))
-        label = f"{name}, {mode}, {count} thread(s)"
-        for at in (0, -1):
-            table.add(f"{label}: ours/s, FAISS/s at {RECALLS[at]:.2f}", f"{ours[at]:,.0f}, {theirs[at]:,.0f}")
-        table.add(f"{label}: least ratio, 0.70 to 0.88", min(ours / theirs), at_least=2)
-        alone = rates[OURS] / theirs
-        table.add(f"{label}: 8 bits alone, at each recall", " ".join(f"{ratio:.1f}" for ratio in alone))
-        table.add(f"{label}: 8 bits alone, least ratio", min(alone), at_least=2)
+        compare_curves(table, f"{name}, {mode}, {count} thread(s)", curves)
 
 
 def bench_build(table: Table, name: str, threads: Sequence[int], folder: Path) -> None:
@@ -247,18 +271,17 @@ def bench_stop(table: Table, folder: Path) -> None:
 
 
 def draw_plot() -> None:
-    """From the latest run of each set."""
+    """From the latest run of each set on one thread."""
     import matplotlib.pyplot as plt
 
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "", "font.size": 9})
-    figure, axes = plt.subplots(2, 4, figsize=(12, 6), sharex=True, sharey="row", layout="constrained")
-    for plot, (name, count, mode) in zip(axes.flat, product(SETS, (1, 2), MODES)):
-        curves = json.loads((DATA / f"{name}-{mode}-{count}.json").read_text())
+    figure, axes = plt.subplots(2, 3, figsize=(10, 6), sharex="col", sharey=True, layout="constrained")
+    for plot, (mode, name) in zip(axes.flat, product(MODES, SETS)):
+        curves = json.loads((DATA / f"{name}-{mode}-1.json").read_text())
         for side, marker in zip([*SHAPES, *FACTORIES], "ods^"):
             points = [(point["recall"], point["rate"]) for point in curves[side]]
             plot.semilogy(*zip(*points), marker=marker, markersize=3, label=side.removesuffix("np"))
-        plot.axvspan(RECALLS[0], RECALLS[-1], color="0.93")
-        plot.set(title=f"{SETS[name]}\n{mode}, {count} thread{'s' * (count > 1)}", xlim=(0.6, 0.95))
+        plot.set(title=f"{SETS[name]}\n{mode}")
         plot.grid(linewidth=0.3)
         plot.yaxis.set_major_formatter("{x:,.0f}")
     axes[1, 0].legend(loc="lower left", fontsize=7)
@@ -271,16 +294,18 @@ def main() -> int:
     parts = ["ivfpq", "build", "exact", "normalized", "stop"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="*", choices=parts, default=parts)
-    parser.add_argument("--sets", nargs="+", choices=[*SETS, "random"], default=[*SETS, "random"])
+    parser.add_argument("--sets", nargs="+", choices=SETS, default=list(SETS))
     parser.add_argument("--threads", nargs="+", type=int, default=[1, 2])
     parser.add_argument("--plot", action="store_true", help=f"draw {PLOT.relative_to(ROOT)}")
     options = parser.parse_args()
+    if "avx2" in simd_levels():
+        os.environ.setdefault("VISUAL_INDEX_SIMD", "avx2")
     prepare()
     table = Table(f"Vector search with {os.environ.get('VISUAL_INDEX_SIMD') or simd_levels()[-1]}")
     with scratch() as folder:
         for part, bench in {"ivfpq": bench_ivfpq, "build": bench_build, "exact": bench_exact}.items():
             for name in options.sets:
-                if part in options.only and (name in SETS or part == "exact"):
+                if part in options.only:
                     bench(table, name, options.threads, folder)
         for part, bench_alone in {"normalized": bench_normalized, "stop": bench_stop}.items():
             if part in options.only:
