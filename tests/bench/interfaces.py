@@ -112,8 +112,9 @@ def extract_with_colmap(photos: Path) -> Path:
     database = CACHE / "databases" / f"{photos.parent.name}.db"
     if not database.exists():
         with scratch() as folder:
-            measure([colmap_program(), "feature_extractor", "--database_path", folder / "new.db", "--image_path",
-                     photos, "--FeatureExtraction.use_gpu=0", "--SiftExtraction.first_octave=0"])
+            measure([colmap_program(), "feature_extractor", f"--database_path={folder}/new.db",
+                     f"--image_path={photos}", "--FeatureExtraction.use_gpu=0",
+                     "--SiftExtraction.first_octave=0"])
             database.parent.mkdir(exist_ok=True)
             (folder / "new.db").rename(database)
     return database
@@ -153,8 +154,9 @@ def vector_jobs(count: int, folder: Path) -> Iterator[Job]:
 
     array = OUT.with_suffix(".npy")
     for kind in "exact", "ivfpq":
-        yield Job(f"Build `{kind}`", "build", {"vectors": base, "type": kind, "output": OUT}, keep=folder / kind)
         index = folder / kind / OUT
+        options: Options = {"vectors": base, "type": kind, "output": OUT}
+        yield Job(f"Build `{kind}`", "build", options, keep=index.parent)
         yield Job(f"Search `{kind}`", "search", {"index": index, "vectors": queries, "output": array})
     yield Job("Convert `ivfpq` for FAISS", "convert", {"index": index, "format": "faiss", "output": OUT})
     yield Job("Fit a transform", "fit", {"vectors": base, "output": OUT}, keep=head)
@@ -244,11 +246,12 @@ def time_report(report: Path) -> str:
 
 
 def print_table(title: str, jobs: Iterator[Job], folder: Path, arguments: argparse.Namespace) -> None:
-    print(f"\n| {title}, CPU ms | {' | '.join(arguments.through)} |\n|{'---|' * (1 + len(arguments.through))}")
+    columns = arguments.through
+    print(f"\n| {title}, CPU ms | {' | '.join(columns)} |\n|{'---|' * (1 + len(columns))}")
     for job in jobs:
         if not arguments.only or job.action in arguments.only:
-            seconds = time_job(job, arguments.through)
-            cells = (f"{1000 * seconds[name]:,.0f}" if name in seconds else "" for name in arguments.through)
+            seconds = time_job(job, columns)
+            cells = (f"{1000 * seconds[name]:,.0f}" if name in seconds else "" for name in columns)
             print(f"| {job.name} | {' | '.join(cells)} |", flush=True)
         if job.keep and not job.keep.exists():
             run_once("Command line", job)
@@ -275,7 +278,8 @@ def main() -> int:
     arguments = parser.parse_args()
 
     built("tests/bench/interface-driver")
-    level = os.environ.setdefault("VISUAL_INDEX_SIMD", "avx2" if "avx2" in simd_levels() else simd_levels()[-1])
+    usual = "avx2" if "avx2" in simd_levels() else simd_levels()[-1]
+    level = os.environ.setdefault("VISUAL_INDEX_SIMD", usual)
     print(f"On {hardware()}, using {level}")
     for option, (title, jobs, _) in TABLES.items():
         for size in getattr(arguments, option):

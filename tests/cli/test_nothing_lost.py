@@ -85,7 +85,7 @@ class Outputs(PhotoCase):
         os.symlink("photos", self.folder / "link")
         self.pairs("photos", "--project=map")
         for command in "match --hloc", "split -o", "reconstruct -o":
-            for rest in "photos photos", "photos/new/deep photos", "link/new photos", "photos/new --project=map":
+            for rest in "photos photos", "photos/a/b photos", "link/a photos", "photos/a --project=map":
                 with self.subTest(command=command, rest=rest):
                     said = self.run_program(*command.split(), *rest.split(), status=1)[1]
                     self.assertIn("would change the input", said)

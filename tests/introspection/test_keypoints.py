@@ -120,8 +120,9 @@ class Rows(SceneCase):
         self.assertEqual(visual_index.find_pairs(images[1:], project=project).names, ["000000", "000001"])
         with self.assertRaisesRegex(GLib.Error, "takes no images"):
             visual_index.find_pairs(images, project=self.map)
+        features = visual_index.Features.from_image(images[0])
         with self.assertRaisesRegex(GLib.Error, "takes no images"):
-            visual_index.Project(project=self.map).add_features("a", visual_index.Features.from_image(images[0]))
+            visual_index.Project(project=self.map).add_features("a", features)
         self.assertEqual(visual_index.find_pairs(self.folder / "photos", project=self.map).names, NAMES)
 
     def test_own_features_keep_their_rows(self):

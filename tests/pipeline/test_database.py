@@ -253,7 +253,7 @@ class NewDatabase(DatabaseCase):
             self.match("--camera-model", model, "--camera-params", given)
             [(parameters, is_known)] = ask(self.database, "SELECT params, prior_focal_length FROM cameras")
             self.assertEqual((np.frombuffer(parameters).tolist(), is_known), (expected, 1))
-            self.assertEqual(ask(self.database, "SELECT 1 FROM two_view_geometries WHERE rows AND E ISNULL"), [])
+            self.assertFalse(ask(self.database, "SELECT 1 FROM two_view_geometries WHERE rows AND E ISNULL"))
 
     def test_tags_give_cameras_and_positions(self):
         with Image.open(self.files[0]) as photo:
@@ -428,7 +428,7 @@ class Refusals(DatabaseCase):
         self.assert_refused("missing/database.db", "photos", "-o", "missing/database.db")
         self.assert_refused("named twice", "photos", "-o", "both", "--report", "both")
         self.assert_refused("SIMPLE_RADIAL", "photos", "-o", "database.db", "--camera-model", "PINHOL")
-        for given, cause in ("480,5", "4 numbers"), ("35mm", "in pixels"), ("1,,2,3", "commas"), ("0", "focal"):
+        for given, cause in ("480,5", "4 numbers"), ("35mm", "pixels"), ("1,,2", "commas"), ("0", "starts"):
             self.assert_refused(cause, "photos", "-o", "database.db", "--camera-params", given)
         rewrite(self.files[1], size=(400, 300))
         for flag in "--single-camera", "--camera-params=480":

@@ -22,9 +22,11 @@ from support.doc_snippets import environment, run
 COUNT = 6
 NAMES = [f"photo-{number:05}.jpg" for number in range(COUNT)]
 # For each of COLMAP's camera models by its number: how many focal lengths it has, and some distortion.
-LENSES = [(1, ()), (2, ()), (1, (-0.2,)), (1, (0.2, -0.3)), (2, (-0.2, 0.2, 0.03, -0.02)),
-          (2, (0.2, -0.3, 0.9, -2)), (2, (0.2, -0.3, 0.03, -0.02, 0.9, 0.4, -0.5, 2)), (2, (0.9,)), (1, (0.2,)),
-          (1, (0.2, -0.3)), (2, (0.2, -0.3, 0.03, -0.02, 0.9, -2, 0.04, -0.03))]
+LENSES = [
+    (1, ()), (2, ()), (1, (-0.2,)), (1, (0.2, -0.3)), (2, (-0.2, 0.2, 0.03, -0.02)),
+    (2, (0.2, -0.3, 0.9, -2)), (2, (0.2, -0.3, 0.03, -0.02, 0.9, 0.4, -0.5, 2)), (2, (0.9,)), (1, (0.2,)),
+    (1, (0.2, -0.3)), (2, (0.2, -0.3, 0.03, -0.02, 0.9, -2, 0.04, -0.03)),
+]
 # Only a failure waits this long.
 PATIENCE = 60
 # Scripts around the real program. Like many, they do not hand their process over to it.
@@ -240,10 +242,10 @@ class Reconstruct(unittest.TestCase):
             shutil.rmtree(theirs)
             run(["colmap", "image_undistorter", *files], self.folder)
             for name in names:
-                with Image.open(self.scene / "images" / name) as ours, Image.open(theirs / "images" / name) as peer:
-                    with self.subTest(number=number, name=name):
-                        self.assertEqual((ours.format, ours.size), (peer.format, peer.size))
-                        self.assertLess(find_shift(ours, peer), 0.15)
+                paths = self.scene / "images" / name, theirs / "images" / name
+                with self.subTest((number, name)), Image.open(paths[0]) as ours, Image.open(paths[1]) as peer:
+                    self.assertEqual((ours.format, ours.size), (peer.format, peer.size))
+                    self.assertLess(find_shift(ours, peer), 0.15)
 
     def test_photos_that_make_no_model_are_a_failure(self):
         shutil.copy(generated / "other/images" / NAMES[0], self.photos / "stray.jpg")
