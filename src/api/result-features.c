@@ -244,7 +244,7 @@ visual_index_result_find_tracks (VisualIndexResult *self, GBytes **matches, GCan
   g_return_val_if_fail (VISUAL_INDEX_IS_RESULT (self) && matches != NULL, NULL);
 
   const GArray *pairs = self->graph->pairs;
-  g_autoptr (CorrespondencesHold) hold = correspondences_hold (self->correspondences);
+  g_autoptr (CorrespondencesHold) hold = pairs->len > 0 ? correspondences_hold (self->correspondences) : NULL;
   g_autoptr (GArray) matched = matched_pairs_new ();
   gsize n_matches = 0;
 
