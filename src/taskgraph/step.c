@@ -132,7 +132,7 @@ task_graph_step_find_earlier_task (TaskGraphStep *self, GType type)
  *
  * Lists all the tasks of the step's graph, so that a task can refuse one that would get in its way.
  *
- * Returns: (transfer full) (element-type GObject): the tasks, of which some may be running
+ * Returns: (transfer container) (element-type GObject): the tasks, of which some may be running
  */
 GPtrArray *
 task_graph_step_list_tasks (TaskGraphStep *self)
