@@ -157,14 +157,27 @@ INLINE void
 lead_columns (const Filed *rows, size_t word, const ReducedPanel *panels, size_t first, size_t n_vectors,
               VecI32 *row_best, int32_t *best, int32_t *second)
 {
+  const char *later = (const char *) (panels + (first + n_vectors + VECTORS_PER_16 - 1) / VECTORS_PER_16);
   const uint16_t *visitor = rows->visitors + rows->visitor_starts[word];
-  const uint16_t *end = rows->visitors + rows->visitor_starts[word + 1];
+  const uint16_t *end = rows->visitors + rows->visitor_starts[word + 1],
+                 *last = rows->visitors + rows->visitor_starts[N_WORDS];
   Leaders leaders;
 
   FOR_UNROLLED (v, n_vectors)
     leaders.best[v] = leaders.second[v] = i32_splat (INT32_MIN);
   for (; end - visitor >= TILE_ROWS; visitor += TILE_ROWS)
-    advance_leaders (rows, visitor, TILE_ROWS, panels, first, n_vectors, &leaders, row_best);
+    {
+      const uint16_t *ahead = last - visitor >= (ptrdiff_t) 2 * TILE_ROWS ? visitor + TILE_ROWS : visitor;
+
+      /* Neither photo is in the cache yet, so the next tile's rows and the next panel are fetched meanwhile.
+       */
+      FOR_UNROLLED (r, TILE_ROWS)
+        __builtin_prefetch (&rows->rows[ahead[r]]);
+      __builtin_prefetch (later);
+      __builtin_prefetch (later + 64);
+      later += 128;
+      advance_leaders (rows, visitor, TILE_ROWS, panels, first, n_vectors, &leaders, row_best);
+    }
   for (; visitor < end; visitor++)
     advance_leaders (rows, visitor, 1, panels, first, n_vectors, &leaders, row_best);
   FOR_UNROLLED (v, n_vectors)
@@ -193,7 +206,10 @@ find_mutual (const Filed *shared, const Filed *columns, float most_ratio, void *
   size_t count = 0;
 
   for (size_t row = 0; row < rows.count; row++)
-    row_best[row] = i32_splat (INT32_MIN);
+    {
+      row_best[row] = i32_splat (INT32_MIN);
+      __builtin_prefetch (&rows.rows[row], 0, 2);
+    }
   for (size_t word = 0; word < N_WORDS; word++)
     {
       size_t start = columns->starts[word], n_columns = columns->starts[word + 1] - start;
