@@ -104,6 +104,16 @@ cell_mask_take (CellMask *mask)
   return cell;
 }
 
+/* A bit for each of the 16 blocks of 2 x 2 cells, set if one of its cells is. */
+static inline guint16
+cell_mask_to_blocks (CellMask mask)
+{
+  mask |= mask >> GRID_SIDE;
+  mask = (mask | mask >> 1) & 0x0055005500550055;
+  mask |= mask >> 31;
+  return (guint16) (mask | mask >> 8);
+}
+
 /* With the cells beside, above and below its own. */
 static inline CellMask
 cell_mask_dilate (CellMask mask)

@@ -23,8 +23,9 @@ typedef struct
   guint32 node;
   guint16 inliers;
   guint8 flags;
-  guint8 by_prior; /* it was proposed by more than appearance */
-  guint32 overlap; /* its position among the planner's; NO_OVERLAP below FAINT_INLIERS */
+  guint8 by_prior;   /* it was proposed by more than appearance */
+  guint32 overlap;   /* its position among the planner's; NO_OVERLAP below FAINT_INLIERS */
+  guint16 blocks[2]; /* where the lower and the higher node have its matches, which outlasts the overlaps */
 } Link;
 
 /* A feature set, with the photos that have it. */

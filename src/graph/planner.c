@@ -213,7 +213,13 @@ planner_forget_overlaps (Planner *planner)
 Link
 planner_make_link (Planner *planner, guint32 to, const VerifiedPair *pair, gboolean by_prior)
 {
-  Link link = { to, pair->inliers, pair->flags, by_prior, NO_OVERLAP };
+  Link link = { to,
+                pair->inliers,
+                pair->flags,
+                by_prior,
+                NO_OVERLAP,
+                { cell_mask_to_blocks (pair->overlap.matched[0]),
+                  cell_mask_to_blocks (pair->overlap.matched[1]) } };
 
   if (pair->inliers >= FAINT_INLIERS)
     {

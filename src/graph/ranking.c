@@ -8,6 +8,11 @@
 #define HALF_CLOSENESS 0.05
 /* Added to the sum of a node's weights, so that one faint link vouches for little. */
 #define DOUBT 0.5
+/* What a path counts whose two pairs match different parts of the photo between: they may still show one
+ * thing. */
+#define LEAST_PATH 0.1
+/* The blocks of that photo which both must match to make up half of the rest. */
+#define HALF_SHARED 2
 
 typedef struct
 {
@@ -28,6 +33,16 @@ weigh_link (const Planner *planner, guint32 from, const Link *link)
              : link->inliers / (double) (link->inliers + PASS_INLIERS);
 }
 
+/* How far two pairs of the node `between` show the same part of it. */
+static double
+weigh_path (guint32 from, const Link *near, const Link *far)
+{
+  guint32 between = near->node;
+  double shared = __builtin_popcount (near->blocks[between > from] & far->blocks[between > far->node]);
+
+  return LEAST_PATH + (1 - LEAST_PATH) * shared / (shared + HALF_SHARED);
+}
+
 static void
 measure_closeness (Ranker *ranker, guint32 n)
 {
@@ -46,7 +61,8 @@ measure_closeness (Ranker *ranker, guint32 n)
       for (guint j = 0; share > 0 && j < between->n_links; j++)
         {
           const Link *far = node_link (between, j);
-          double weight = far->node != n ? weigh_link (planner, near->node, far) : 0;
+          double weight =
+              far->node != n ? weigh_link (planner, near->node, far) * weigh_path (n, near, far) : 0;
 
           if (weight > 0 && ranker->closeness[far->node] == 0)
             g_array_append_val (ranker->reached, far->node);
