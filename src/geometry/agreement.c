@@ -14,12 +14,15 @@
 #define SHAPELESS_TOLERANCE 0.1f
 /* The support at which a match counts half. More is harder on chance agreement, and on small overlaps. */
 #define HALF_SUPPORT 5.0f
+/* A match with this much agrees. */
+#define LEAST_SUPPORT 2.5f
 /* What the most doubtful match is worth where its neighbours agree. */
 #define LEAST_WORTH 0.2f
 /* Brings the score near to the number of inliers that a full matcher finds. */
-#define INLIERS_PER_MATCH 4
-/* Weighing takes quadratic time, so a quick score is estimated from at most this many of the matches. */
-#define MOST_WEIGHED 320
+#define INLIERS_PER_MATCH 4.6f
+/* Weighing takes quadratic time, so a quick score is estimated from at most this many of the matches. With
+ * fewer, a strong pair covers no more of its photos than a look-alike does. */
+#define MOST_WEIGHED 512
 /* About the share of a thorough score that a quick one finds. */
 #define QUICK_RECALL 0.9f
 /* The matches that vote on the similarity between two photos whose keypoints have no scale and angle. */
@@ -145,10 +148,12 @@ agreement_weigh (const GArray *matches, gboolean has_shapes, const float *const 
 
   for (guint i = 0; i < matches->len; i++)
     {
-      total += (LEAST_WORTH + (1 - LEAST_WORTH) * m.weight[i]) * m.support[i]
-               / ((m.support[i] + HALF_SUPPORT) * m.burst[i]);
-      if (agreeing != NULL && m.support[i] >= HALF_SUPPORT / 2)
-        g_array_append_val (agreeing, g_array_index (matches, Correspondence, i));
+      const Correspondence *match = &g_array_index (matches, Correspondence, i);
+
+      total += match->from->fineness * match->to->fineness * (LEAST_WORTH + (1 - LEAST_WORTH) * m.weight[i])
+               * m.support[i] / ((m.support[i] + HALF_SUPPORT) * m.burst[i]);
+      if (agreeing != NULL && m.support[i] >= LEAST_SUPPORT)
+        g_array_append_val (agreeing, *match);
     }
   g_free (m.x);
   return total * INLIERS_PER_MATCH;
@@ -190,7 +195,6 @@ agreement_score (const PackedFeatures *first, const PackedFeatures *second, GArr
   Layers layers = layers_split (first, second, matches, 0);
   PairScore score = {
     .near_copy = layers.kind == LAYERS_SAME,
-    .seems_still = layers.kind == LAYERS_SAME || (layers.kind == LAYERS_UNRELATED && layers.is_widespread),
     .ignored = { first->mask, second->mask },
   };
 

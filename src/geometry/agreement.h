@@ -7,10 +7,13 @@
  *   |s (p_j - p_i) - (q_j - q_i)| < 0.3 |q_j - q_i|   and   |s_i - s_j| < 0.4 |s|.
  *
  * The weight w_i rises from 0 to 1 as the ratio of the squared descriptor distances falls from 0.9 to 0.45.
- * The support S_i is the weight of the matches that agree. Against burstiness, the B_i matches that lie at
- * one place share one count:
+ * The support S_i is the weight of the matches that agree, less 0.3^2 / 2 times the weight of those that pass
+ * only the second test: so many would agree by chance, which matters among furrows and rows of windows.
+ * Against burstiness, the B_i matches that lie at one place share one count. A fine feature has a surer place
+ * than a coarse one, so a match counts f_i, the inverse root of its keypoints' scales relative to their
+ * photos' others:
  *
- *   inliers = 4 * the sum over i of (0.2 + 0.8 w_i) S_i / (S_i + 5) / B_i.
+ *   inliers = 4.6 * the sum over i of f_i (0.2 + 0.8 w_i) S_i / (S_i + 5) / B_i.
  *
  * The formula is our own. Support by neighbouring matches is also the idea of J. Bian and others, "GMS:
  * Grid-based Motion Statistics for Fast, Ultra-robust Feature Correspondence" (CVPR 2017). */
@@ -23,7 +26,6 @@ typedef struct
 {
   float inliers;
   gboolean near_copy;
-  gboolean seems_still; /* most of the frame is static, and nothing is seen to move */
   FrameMask ignored[2]; /* what stays with the camera in each photo, and has not counted */
 } PairScore;
 

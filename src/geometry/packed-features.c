@@ -7,8 +7,8 @@
 static const struct
 {
   guint visits;     /* the words that a feature visits: each costs as much as the last, and finds less */
-  float most_ratio; /* most matches above the lower one are chance, and weighing them takes long */
-} EFFORTS[] = { [EFFORT_QUICK] = { 5, 0.83f }, [EFFORT_THOROUGH] = { 16, MOST_RATIO } };
+  float most_ratio; /* most matches above it are chance, and weighing them takes long */
+} EFFORTS[] = { [EFFORT_QUICK] = { 5, 0.85f }, [EFFORT_THOROUGH] = { 12, 0.87f } };
 /* A small set visits more, so that a word has about this many visitors for the ratio test to choose among. */
 #define LEAST_VISITORS 32
 
@@ -131,6 +131,7 @@ fill_polarity (Polarity *polarity, const Unfiled *unfiled, const FeatureSet *set
   const MatchingKernels *kernels = matching_kernels ();
   Filed *filed = &polarity->filed;
   ReducedPanel *panels = filed->panels;
+  float fineness = 0;
 
   counts_to_starts (filed->starts + 1, N_WORDS);
   counts_to_starts (filed->visitor_starts + 1, N_WORDS);
@@ -143,11 +144,18 @@ fill_polarity (Polarity *polarity, const Unfiled *unfiled, const FeatureSet *set
 
       filed->rows[row] = unfiled->rows[i];
       filed->half_norms[row] = unfiled->half_norms[i];
-      polarity->keypoints[row] = (PackedKeypoint){ point->x, point->y, scale * portable_cos (angle),
-                                                   scale * portable_sin (angle), unfiled->features[i] };
+      polarity->keypoints[row] = (PackedKeypoint){ point->x,
+                                                   point->y,
+                                                   scale * portable_cos (angle),
+                                                   scale * portable_sin (angle),
+                                                   unfiled->features[i],
+                                                   1 / sqrtf (sqrtf (scale)) };
+      fineness += polarity->keypoints[row].fineness;
       for (guint visit = 0; visit < unfiled->n_visits; visit++)
         filed->visitors[filed->visitor_starts[words[visit] + 1]++] = (guint16) row;
     }
+  for (guint i = 0; i < filed->count; i++)
+    polarity->keypoints[i].fineness *= (float) filed->count / fineness;
   for (guint word = 0; word < N_WORDS; word++)
     {
       const PackedKeypoint *points = polarity->keypoints + filed->starts[word];

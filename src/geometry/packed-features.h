@@ -1,7 +1,7 @@
 /* A feature set packed for descriptor matching. A match is a pair of mutual nearest neighbours of one
  * polarity (bright or dark) that passes Lowe's ratio test, here a loose one on squared distances:
  *
- *   |x - the nearest|^2 < 0.9 |x - the second nearest|^2.
+ *   |x - the nearest|^2 < 0.85 |x - the second nearest|^2, or 0.87 with more effort.
  *
  * A feature of the second photo is filed under its nearest visual word, and meets only those of the first
  * that have this word among their nearest few. features/sift.h has the ratio test's source. */
@@ -15,6 +15,7 @@ typedef struct
   float x, y;
   float axis_x, axis_y; /* its direction, as long as its scale */
   guint32 feature;      /* its row in the set */
+  float fineness;       /* its scale to the power -1/4, over the mean of that among its polarity */
 } PackedKeypoint;
 
 /* The features of one polarity. */
@@ -27,7 +28,7 @@ typedef struct
 typedef enum
 {
   EFFORT_QUICK,    /* enough to tell how much two photos overlap */
-  EFFORT_THOROUGH, /* finds nearly all matches, in about three times as long */
+  EFFORT_THOROUGH, /* finds more of the weak matches, in twice as long */
 } Effort;
 
 typedef struct

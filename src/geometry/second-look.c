@@ -9,7 +9,7 @@
 
 /* About what the other views add between unrelated photos, which would otherwise outrank those with no second
  * look. */
-#define CHANCE_INLIERS 2
+#define CHANCE_INLIERS 1
 /* Bring the affine check's score to the same scale. */
 #define UPRIGHT_WORTH 3
 #define UPRIGHT_CHANCE 1.5f

@@ -6,7 +6,7 @@
 #include "geometry/overlap.h"
 
 /* Part of the key under which verified pairs are stored: raise it with any change to their outcome. */
-#define VERIFY_VERSION 5
+#define VERIFY_VERSION 6
 /* More ready sets save loading them again where photos far apart in the order overlap. */
 #define MOST_READY 512
 /* About the bytes of one. */

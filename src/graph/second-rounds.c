@@ -17,7 +17,7 @@
 /* A node's partners. Votes find those without views well, since the index holds all that they have. Two that
  * are both seen at a slant may get no votes, so more of those with views are tried. */
 #define PLAIN_PARTNERS 10
-#define VIEWED_PARTNERS 20
+#define VIEWED_PARTNERS 30
 /* Of the first, this many go to the views' votes before the photo's own have their turn. */
 #define PLAIN_PARTNERS_BY_VIEWS 7
 /* The strongest neighbours of the partners that passed, which the second round tries. */

@@ -23,13 +23,15 @@ static void
 agree (const MatchArrays *shared, size_t count, float tolerance)
 {
   const MatchArrays m = *shared;
+  /* About the share of unrelated neighbours that lie where they are expected. */
+  const float chance = SQUARE (tolerance) / 2;
 
   for (size_t i = 0; i < count; i += LANES)
     {
       VecF32 x = f32_load (m.x + i), y = f32_load (m.y + i), to_x = f32_load (m.to_x + i),
              to_y = f32_load (m.to_y + i);
       VecF32 similarity_x = f32_load (m.similarity_x + i), similarity_y = f32_load (m.similarity_y + i),
-             support = { 0 };
+             support = { 0 }, possible = { 0 };
       VecI32 burst = { 0 };
 
       for (size_t j = 0; j < count; j++)
@@ -41,13 +43,15 @@ agree (const MatchArrays *shared, size_t count, float tolerance)
           VecF32 difference = squared (similarity_x - m.similarity_x[j], similarity_y - m.similarity_y[j]);
           VecF32 to_apart = squared (to_dx, to_dy), apart = real_min (squared (dx, dy), to_apart);
           VecI32 distinct = apart > SQUARE (BURST_RADIUS);
-          VecI32 agrees = distinct & (apart < SQUARE (NEIGHBOURHOOD)) & (miss < to_apart * SQUARE (tolerance))
-                          & (difference < squared (mean_x, mean_y) * SQUARE (SIMILARITY_TOLERANCE));
+          VecI32 alike = distinct & (apart < SQUARE (NEIGHBOURHOOD))
+                         & (difference < squared (mean_x, mean_y) * SQUARE (SIMILARITY_TOLERANCE));
+          VecI32 weight = alike & (VecI32) f32_splat (m.weight[j]);
 
-          support += (VecF32) (agrees & (VecI32) f32_splat (m.weight[j]));
+          support += (VecF32) (weight & (miss < to_apart * SQUARE (tolerance)));
+          possible += (VecF32) weight;
           burst += distinct + 1;
         }
-      f32_store (m.support + i, support);
+      f32_store (m.support + i, real_max (support - (possible - support) * chance, f32_splat (0)));
       f32_store (m.burst + i, TO_FLOATS (burst));
     }
 }

@@ -14,7 +14,8 @@ typedef struct
 {
   float *x, *y, *to_x, *to_y, *similarity_x, *similarity_y;
   float *weight;
-  /* Results: the weight of the matches that agree with it, and the size of its burst, itself included. */
+  /* Results: the weight of the matches that agree with it beyond chance, and the size of its burst, itself
+   * included. */
   float *support, *burst;
 } MatchArrays;
 

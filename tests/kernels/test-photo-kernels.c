@@ -471,9 +471,9 @@ test_agreement (SimdLevel level)
       m.similarity_y[i] = 1;
       m.weight[i] = 0.5f;
     }
-  agreement_kernels_for (level)->agree (&m, 22, 0.3f);
-  CHECK (m.support[0] == 9.5f && m.burst[0] == 2);
-  CHECK (m.support[19] == 10 && m.burst[19] == 1);
+  agreement_kernels_for (level)->agree (&m, 22, 0.25f);
+  CHECK (m.support[0] == 9.5f - 0.5f / 32 && m.burst[0] == 2);
+  CHECK (m.support[19] == 10 - 0.5f / 32 && m.burst[19] == 1);
   CHECK (m.support[20] == 0);
 }
 
