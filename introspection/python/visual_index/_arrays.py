@@ -54,6 +54,6 @@ def array_to_floats(array: NDArray[Any]) -> GLib.Bytes:
     if np.can_cast(array.dtype, "float32"):
         return array_to_bytes(array.astype("float32", copy=False))
     wide, head = array.astype("float64") if array.itemsize > 8 else array, io.BytesIO()
-    layout = {"descr": wide.dtype.str, "fortran_order": False, "shape": wide.shape}
-    np.lib.format.write_array_header_1_0(head, layout)
+    npy: Any = np.lib.format
+    npy.write_array_header_1_0(head, {"descr": wide.dtype.str, "fortran_order": False, "shape": wide.shape})
     return typelib.parse_vectors(array_to_bytes(wide, head.getvalue()))[0]

@@ -306,7 +306,7 @@ finish_scan (Clip *self, GError **error)
   gboolean has_decoded = self->video != NULL;
 
   keyframes_finish (self->keyframes, notes_of (self));
-  if (!settle_held (self, error))
+  if (has_decoded && !settle_held (self, error))
     return FALSE;
   close_video (self);
   return check_video (self, self->keyframes->chosen->len > 0
