@@ -9,11 +9,12 @@
 #include "pipeline/run.h"
 #include "pipeline/second-look/second-look.h"
 #include "pipeline/stage-output.h"
+#include "pipeline/update/snapshot.h"
 
 #define MAX_K 1000
 #define USUAL_K 30
-/* A photo's tallies in the groups of queries. They share the budget with the sets that are ready. */
-#define MEMORY_PER_SEARCHED (MB / 100)
+/* Groups of queries grow with the collection. They share the budget with the sets that are ready. */
+#define MEMORY_PER_SEARCHED (MB / 64)
 /* A thread that finds a photo's tilted views. */
 #define MEMORY_PER_TILTING (20 * MB)
 /* A weak photo's further pairs, as proposals, outcomes and links. */
@@ -258,7 +259,7 @@ estimate (gconstpointer state, const Run *run, guint threads)
   guint64 ready =
       MIN (n_photos, MOST_READY) * READY_SIZE + MIN (n_weak, MOST_READY) * (READY_VIEWS_SIZE - READY_SIZE);
 
-  return MIN (ready + n_photos * MEMORY_PER_SEARCHED, memory_budget ())
+  return MIN (ready + n_photos * MEMORY_PER_SEARCHED, memory_budget ()) + n_photos * SNAPSHOT_MEMORY_PER_SET
          + MIN (n_weak, threads) * MEMORY_PER_TILTING + n_weak * MEMORY_PER_WEAK;
 }
 

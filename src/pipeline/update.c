@@ -7,6 +7,7 @@
 #include "pipeline/run.h"
 #include "pipeline/stored-project.h"
 #include "pipeline/update/indexing.h"
+#include "pipeline/update/snapshot.h"
 #include "store/repacking.h"
 
 #define PACK_WASTE_KEPT_PERCENT 50
@@ -146,7 +147,8 @@ estimate (gconstpointer state, const Run *run, guint threads)
   guint64 n_photos = run_count_photos (run);
 
   return MAX (MIN (n_photos, MOST_INDEXED) * MEMORY_PER_INDEXED,
-              MIN (n_photos * MEMORY_PER_SAMPLED, MOST_MEMORY_FOR_SAMPLES));
+              MIN (n_photos * MEMORY_PER_SAMPLED, MOST_MEMORY_FOR_SAMPLES))
+         + n_photos * SNAPSHOT_MEMORY_PER_SET;
 }
 
 const Stage update_stage = {

@@ -4,6 +4,9 @@
 #include "index/method.h"
 #include "store/index-state.h"
 
+/* For a set of the default method: the model, its stored form while that is read, and the directories. */
+#define SNAPSHOT_MEMORY_PER_SET 1200
+
 typedef struct
 {
   const Method *method;
