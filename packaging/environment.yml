@@ -18,11 +18,12 @@ dependencies:
   - cxx-compiler
   - gobject-introspection
   - setuptools
-  # The libraries. pkg-config asks for expat on behalf of others.
+  # The libraries. pkg-config asks for expat and zlib on behalf of others.
   - glib
   - gnutls
   - json-glib
   - libjpeg-turbo
+  - libpng
   - libsqlite
   - xxhash
   - expat

@@ -41,15 +41,16 @@ requirements:
     - gnutls
     - json-glib
     - libjpeg-turbo
+    - libpng
     - libsqlite
     - xxhash
-    - zlib
     - libvips
     - libraw
     - ffmpeg
     - hdf5
-    # pkg-config asks for this on behalf of others.
+    # pkg-config asks for these on behalf of others.
     - expat
+    - zlib
   run:
     - python
     - numpy
@@ -57,6 +58,7 @@ requirements:
   ignore_run_exports:
     from_package:
       - expat
+      - zlib
 
 tests:
   - python:

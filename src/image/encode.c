@@ -1,69 +1,44 @@
-/* PNG and TIFF are written here, since libvips saves through a pool of threads that hangs after a fork. */
+/* libvips is not used, since it is optional, and saves through a pool of threads that hangs after a fork. */
 #include "image/encode.h"
 
 #include "base/bytes.h"
 #include "base/fail.h"
 #include "image/jpeg.h"
 
-#include <zlib.h>
+#include <png.h>
 
 /* These are trained on. Above this a file doubles in size for a change of about one grey level. */
 #define JPEG_QUALITY 97
 #define JPEG_MAX_SIDE 65500
-/* So that it fits one chunk of a PNG, and one strip of a TIFF. */
+/* So that the file fits 2 GiB, whatever its compression adds. */
 #define MOST_BYTES (G_MAXINT32 / 10 * 9)
 
 enum
 {
-  PNG_GREY = 0,
-  PNG_RGB = 2,
-  PNG_FILTER_UP = 2,
   TIFF_SHORT = 3,
   TIFF_LONG = 4,
 };
 
-static void
-put_chunk (GByteArray *out, const char type[4], gconstpointer data, gsize size)
-{
-  put_u32 (out, GUINT32_TO_BE (size));
-  put_bytes (out, type, 4);
-  put_bytes (out, data, size);
-  put_u32 (out, GUINT32_TO_BE (crc32 (0, out->data + out->len - size - 4, size + 4)));
-}
-
 static GBytes *
-encode_png (const Raster *raster)
+encode_png (const Raster *raster, GError **error)
 {
-  gsize stride = (gsize) raster->width * raster->channels, size = (stride + 1) * raster->height;
-  g_autofree guint8 *filtered = g_malloc (size);
-  uLongf n_packed = compressBound (size);
-  g_autofree guint8 *packed = g_malloc (n_packed);
-  g_autoptr (GByteArray) header = g_byte_array_new ();
-  GByteArray *out = g_byte_array_new ();
+  png_image image = {
+    .version = PNG_IMAGE_VERSION,
+    .width = raster->width,
+    .height = raster->height,
+    .format = raster->channels == 1 ? PNG_FORMAT_GRAY : PNG_FORMAT_RGB,
+    .flags = PNG_IMAGE_FLAG_FAST,
+  };
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX (image);
+  g_autofree guint8 *file = g_malloc (size);
 
-  for (guint y = 0; y < raster->height; y++)
-    {
-      const guint8 *row = raster_row (raster, y);
-      guint8 *line = filtered + y * (stride + 1);
-
-      *line++ = PNG_FILTER_UP;
-      for (gsize i = 0; i < stride; i++)
-        line[i] = row[i] - (y > 0 ? (row - stride)[i] : 0);
-    }
-  if (compress2 (packed, &n_packed, filtered, size, Z_BEST_SPEED) != Z_OK)
-    g_error ("There is not enough memory to compress a picture");
-
-  put_u32 (header, GUINT32_TO_BE (raster->width));
-  put_u32 (header, GUINT32_TO_BE (raster->height));
-  put_bytes (header, (guint8[]){ 8, raster->channels == 1 ? PNG_GREY : PNG_RGB, 0, 0, 0 }, 5);
-  put_bytes (out, "\x89PNG\r\n\x1a\n", 8);
-  put_chunk (out, "IHDR", header->data, header->len);
-  put_chunk (out, "IDAT", packed, n_packed);
-  put_chunk (out, "IEND", "", 0);
-  return g_byte_array_free_to_bytes (out);
+  if (!png_image_write_to_memory (&image, file, &size, FALSE, raster->pixels, 0, NULL))
+    return FAIL_NULL (error, LIMIT, "it cannot be written as a PNG: %s", image.message);
+  return g_bytes_new_take (g_steal_pointer (&file), size);
 }
 
-/* The header, the depths of three bands, one strip without compression, and the directory. */
+/* The header, the depths of three bands, one strip without compression, and the directory. libtiff would load
+ * eight more libraries at every start for this. */
 static GBytes *
 encode_tiff (const Raster *raster)
 {
@@ -109,7 +84,7 @@ encode_as_named (const Raster *raster, const char *name, GError **error)
                         : MAX (raster->width, raster->height) > JPEG_MAX_SIDE)
     return FAIL_NULL (error, LIMIT, "%u x %u pixels are too many for its format", raster->width,
                       raster->height);
-  return is_png    ? encode_png (raster)
+  return is_png    ? encode_png (raster, error)
          : is_tiff ? encode_tiff (raster)
                    : jpeg_encode (raster, JPEG_QUALITY, NULL);
 }

@@ -1,5 +1,5 @@
 jpeg_dep = dependency('libjpeg')
-image_deps = [base_dep, kernels_dep, jpeg_dep, dependency('zlib'), dependency('gmodule-no-export-2.0'), dependency('dl')]
+image_deps = [base_dep, kernels_dep, jpeg_dep, dependency('libpng'), dependency('gmodule-no-export-2.0'), dependency('dl')]
 
 # Where module.c finds the modules, before and after installation.
 module_loader = static_library('module-loader', 'module.c',
