@@ -1,5 +1,5 @@
 #include "base/error.h"
-#include "index/sift-ivfpq/model.h"
+#include "index/sift-ivfpq/votes.h"
 #include "scene/truth.h"
 #include "support/cases.h"
 #include "support/scene-sets.h"
@@ -269,6 +269,70 @@ TEST (long_lists_lose_no_match_of_other_photos)
   g_assert_cmpuint (((GArray *) frames->pdata[0])->len, >=, COUNT - 3);
   g_assert_cmpuint (ranked[0].votes, <, sets[0]->count / 3);
   g_assert_cmpfloat (ranked[COUNT - 4].score, >, ranked[0].score / 4);
+}
+
+typedef struct
+{
+  SetSource source;
+  HeldSets held;
+  guint n_loads; /* atomic */
+} CountedSets;
+
+static FeatureSet *
+load_counted (SetSource *source, guint position, GError **error)
+{
+  CountedSets *counted = (CountedSets *) source;
+
+  g_atomic_int_inc (&counted->n_loads);
+  return counted->held.source.load (&counted->held.source, position, error);
+}
+
+/* Frames of one view give far more votes than expected, and a group that is given up loads its sets again. */
+TEST (a_group_that_outgrows_the_budget_changes_no_answer)
+{
+  enum
+  {
+    COUNT = 2200,
+    QUERIES = 9,
+    FEATURES = 256,
+  };
+  guint32 ids[COUNT], rows[FEATURES];
+  FeatureSet *sets[COUNT];
+
+  for (guint i = 0; i < FEATURES; i++)
+    rows[i] = i;
+
+  g_autoptr (FeatureSet) frame = feature_set_select (survey->sets->pdata[0], rows, FEATURES);
+  for (guint i = 0; i < COUNT; i++)
+    {
+      ids[i] = i + 1;
+      sets[i] = frame;
+    }
+
+  HeldSets queries = held_sets (sets, ids, QUERIES);
+  QueryOptions options = { 40 };
+  g_autoptr (Reader) segment = segment_of (model, held_sets (sets, ids, COUNT));
+  SegmentList list = { &segment, 1, ids, COUNT };
+  g_autoptr (GPtrArray) expected = ask (model, list, queries, options, 1, NULL);
+  Searcher *searcher = method->searcher_open (model, &list, NULL);
+  guint n_given_up = 0;
+
+  /* From too little for one query to enough for all. */
+  for (searcher->budget = 100000; searcher->budget < 4000000; searcher->budget += searcher->budget / 4)
+    {
+      CountedSets counted = { { QUERIES, ids, load_counted }, queries };
+      g_autoptr (GPtrArray) results =
+          method->query (searcher, &counted.source, &options, &(Workers){ 1 + searcher->budget % 3 }, NULL);
+
+      n_given_up += counted.n_loads > QUERIES;
+      for (guint i = 0; i < QUERIES; i++)
+        {
+          g_assert_cmpuint (((GArray *) results->pdata[i])->len, ==, options.top_k);
+          assert_same (results->pdata[i], expected->pdata[i]);
+        }
+    }
+  g_assert_cmpuint (n_given_up, >, 0);
+  method->searcher_free (searcher);
 }
 
 /* Lists of any length, with gaps of any width between them. */

@@ -1,4 +1,5 @@
 /* The default method: how its segments are built and merged. model.h has the codes, and votes.h the score. */
+#include "base/memory.h"
 #include "base/sort.h"
 #include "index/sift-ivfpq/votes.h"
 
@@ -100,8 +101,9 @@ searcher_open (const Model *model, const SegmentList *list, GError **error)
 {
   g_autoptr (Searcher) searcher = g_new (Searcher, 1);
 
-  *searcher = (Searcher){ model, list->live, list->n_live,
-                          g_ptr_array_new_with_free_func ((GDestroyNotify) list_segment_free) };
+  *searcher =
+      (Searcher){ model, list->live, list->n_live,
+                  g_ptr_array_new_with_free_func ((GDestroyNotify) list_segment_free), memory_budget () };
   for (guint i = 0; i < list->n_segments; i++)
     {
       ListSegment *segment =

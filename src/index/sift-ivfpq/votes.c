@@ -2,7 +2,6 @@
  * once for all the features that probe it. */
 #include "index/sift-ivfpq/votes.h"
 
-#include "base/memory.h"
 #include "base/sort.h"
 #include "index/sift-ivfpq/list-join.h"
 
@@ -161,7 +160,7 @@ take_probes (const Group *group, gsize range, gsize *count)
 static gboolean
 is_too_large (const Group *group)
 {
-  return group->count > 1 && group->bytes > memory_budget ();
+  return group->count > 1 && group->bytes > group->searcher->budget;
 }
 
 static gboolean
@@ -215,7 +214,7 @@ largest_group (const Searcher *searcher)
   gsize n_lists = searcher->model->codebooks->coarse->n_lists;
   gsize enough = MAX (LEAST_GROUP, n_lists * PROBES_PER_LIST / PROBES / VOTING_FEATURES);
 
-  return (guint) CLAMP (memory_budget () / (QUERY_BYTES + TALLY_BYTES), 1, enough);
+  return (guint) CLAMP (searcher->budget / (QUERY_BYTES + TALLY_BYTES), 1, enough);
 }
 
 GPtrArray *

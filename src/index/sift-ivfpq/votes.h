@@ -28,6 +28,7 @@ struct Searcher
   const guint32 *live;
   guint n_live;
   GPtrArray *segments; /* of ListSegment */
+  gsize budget;        /* in bytes, for a group of queries */
 };
 
 GPtrArray *sift_ivfpq_query (Searcher *searcher, SetSource *queries, const QueryOptions *options,
