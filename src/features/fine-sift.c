@@ -87,12 +87,6 @@ find_tile_blobs (Sift *sift, const Tiling *tiling, guint tile)
   return TRUE;
 }
 
-static int
-compare_ids (const void *a, const void *b)
-{
-  return COMPARE (((const Scored *) a)->id, ((const Scored *) b)->id);
-}
-
 static FeatureSet *
 join_sets (GPtrArray *parts)
 {
@@ -120,8 +114,8 @@ fine_sift_extract (Sift *sift, const GreyImage *image, const GreyImage *mask)
   guint side = MAX (1, MAX (image->width, image->height));
   Tiling tiling = { image, side < LEAST_SIDE ? 2 : 1 };
   FeatureSet frame = sift_frame_of (image);
-  g_autofree Scored *chosen = g_new (Scored, FINE_SIFT_BLOBS);
-  g_autofree Scored *in_tile = g_new (Scored, FINE_SIFT_BLOBS);
+  g_autofree guint32 *chosen = g_new (guint32, FINE_SIFT_BLOBS);
+  g_autofree guint32 *in_tile = g_new (guint32, FINE_SIFT_BLOBS);
   g_autoptr (GPtrArray) parts = g_ptr_array_new_with_free_func ((GDestroyNotify) feature_set_unref);
 
   tiling.width = tile_length (MAX (1, image->width) * tiling.zoom, &tiling.columns);
@@ -137,13 +131,13 @@ fine_sift_extract (Sift *sift, const GreyImage *image, const GreyImage *mask)
 
   guint n_chosen = sift_choose_blobs (sift, &frame, mask, chosen, FINE_SIFT_BLOBS);
   /* Blobs were found row by row, and in that order their patches are mostly in the cache. */
-  qsort (chosen, n_chosen, sizeof *chosen, compare_ids);
+  qsort (chosen, n_chosen, sizeof *chosen, compare_u32);
   for (guint tile = 0; tile < n_tiles; tile++)
     {
       guint count = 0;
 
       for (guint i = 0; i < n_chosen; i++)
-        if (tile_of (&tiling, &g_array_index (sift->blobs, Blob, chosen[i].id)) == tile)
+        if (tile_of (&tiling, &g_array_index (sift->blobs, Blob, chosen[i])) == tile)
           in_tile[count++] = chosen[i];
       if (tile > 0 && count > 0 && !build_tile (sift, &tiling, tile))
         return NULL;

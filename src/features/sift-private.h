@@ -1,7 +1,6 @@
 /* The steps that sift.c shares with fine-sift.c and tilted-views.c. */
 #pragma once
 
-#include "base/top-k.h"
 #include "features/blobs.h"
 #include "features/sift.h"
 
@@ -23,10 +22,10 @@ gboolean sift_find_blobs (Sift *sift, const GreyImage *image, guint side);
 Keypoint sift_locate_blob (const Sift *sift, const Blob *blob);
 /* For a point within the frame. `mask` may be NULL. */
 gboolean sift_is_masked (const FeatureSet *frame, const GreyImage *mask, const Keypoint *point);
-/* The `most` strongest blobs, best first. Returns how many there are. */
-guint sift_choose_blobs (const Sift *sift, const FeatureSet *frame, const GreyImage *mask, Scored *chosen,
+/* The positions in `blobs` of the `most` strongest, best first. Returns how many there are. */
+guint sift_choose_blobs (const Sift *sift, const FeatureSet *frame, const GreyImage *mask, guint32 *chosen,
                          guint most);
 /* The first `most` features of some blobs that lie in the pyramid. The set's width and height are not set. */
-FeatureSet *sift_describe_blobs (const Sift *sift, const Scored *chosen, guint n_chosen, guint most);
+FeatureSet *sift_describe_blobs (const Sift *sift, const guint32 *chosen, guint n_chosen, guint most);
 /* One feature for each blob, with the angle 0. Its descriptor is not coarsened yet. */
-FeatureSet *sift_describe_upright (const Sift *sift, const Scored *chosen, guint count);
+FeatureSet *sift_describe_upright (const Sift *sift, const guint32 *chosen, guint count);

@@ -74,7 +74,7 @@ sift_is_masked (const FeatureSet *frame, const GreyImage *mask, const Keypoint *
 /* A blob's contrast is weighed against the sum in its part of the frame, or a tree would take every feature
  * and leave none to the wall beside it. */
 guint
-sift_choose_blobs (const Sift *sift, const FeatureSet *frame, const GreyImage *mask, Scored *chosen,
+sift_choose_blobs (const Sift *sift, const FeatureSet *frame, const GreyImage *mask, guint32 *chosen,
                    guint most)
 {
   const Blob *blobs = (const Blob *) sift->blobs->data;
@@ -109,28 +109,28 @@ sift_choose_blobs (const Sift *sift, const FeatureSet *frame, const GreyImage *m
 
   const guint64 *sorted = sort_by_bits (keys, keys + count, count, 32, 64);
   for (guint i = 0; i < MIN (count, most); i++)
-    chosen[i] = (Scored){ 0, (guint32) sorted[i] };
+    chosen[i] = (guint32) sorted[i];
   return MIN (count, most);
 }
 
 /* The positions of the chosen blobs, in the order in which those were found. That is row by row, so that most
  * of a patch's pixels are in the cache from the patches before it. */
 static guint32 *
-order_by_place (const Sift *sift, const Scored *chosen, guint count)
+order_by_place (const Sift *sift, const guint32 *chosen, guint count)
 {
   g_autofree guint32 *starts = g_new0 (guint32, sift->blobs->len + 1);
   guint32 *order = g_new0 (guint32, count + 1);
 
   for (guint i = 0; i < count; i++)
-    starts[chosen[i].id]++;
+    starts[chosen[i]]++;
   counts_to_starts (starts, sift->blobs->len);
   for (guint i = 0; i < count; i++)
-    order[starts[chosen[i].id]++] = i;
+    order[starts[chosen[i]]++] = i;
   return order;
 }
 
 static Directions *
-orient_blobs (const Sift *sift, const Scored *chosen, guint count)
+orient_blobs (const Sift *sift, const guint32 *chosen, guint count)
 {
   g_autofree guint32 *order = order_by_place (sift, chosen, count);
   g_autofree Patch *patches = g_new (Patch, count + 1);
@@ -138,7 +138,7 @@ orient_blobs (const Sift *sift, const Scored *chosen, guint count)
   Directions *directions = g_new0 (Directions, count + 1);
 
   for (guint i = 0; i < count; i++)
-    patches[i] = patch_of (sift, &g_array_index (sift->blobs, Blob, chosen[order[i]].id), 0);
+    patches[i] = patch_of (sift, &g_array_index (sift->blobs, Blob, chosen[order[i]]), 0);
   patch_kernels ()->orient (sift->pyramid.block, patches, count, found);
   for (guint i = 0; i < count; i++)
     directions[order[i]] = found[i];
@@ -147,7 +147,7 @@ orient_blobs (const Sift *sift, const Scored *chosen, guint count)
 
 /* One feature for each of `chosen`, at its one of `angles`. */
 static FeatureSet *
-describe_at (const Sift *sift, const Scored *chosen, const float *angles, guint count)
+describe_at (const Sift *sift, const guint32 *chosen, const float *angles, guint count)
 {
   FeatureSet *set = feature_set_new (DESCRIPTOR_BYTES, SIFT_DIMENSION, count);
   g_autofree guint32 *order = order_by_place (sift, chosen, count);
@@ -156,7 +156,7 @@ describe_at (const Sift *sift, const Scored *chosen, const float *angles, guint 
 
   for (guint i = 0; i < count; i++)
     {
-      const Blob *blob = &g_array_index (sift->blobs, Blob, chosen[order[i]].id);
+      const Blob *blob = &g_array_index (sift->blobs, Blob, chosen[order[i]]);
       Keypoint *point = &set->keypoints[order[i]];
 
       patches[i] = patch_of (sift, blob, angles[order[i]]);
@@ -172,9 +172,9 @@ describe_at (const Sift *sift, const Scored *chosen, const float *angles, guint 
 }
 
 FeatureSet *
-sift_describe_blobs (const Sift *sift, const Scored *chosen, guint n_chosen, guint most)
+sift_describe_blobs (const Sift *sift, const guint32 *chosen, guint n_chosen, guint most)
 {
-  g_autofree Scored *blobs = g_new (Scored, most + 1);
+  g_autofree guint32 *blobs = g_new (guint32, most + 1);
   g_autofree float *angles = g_new (float, most + 1);
   guint count = 0;
 
@@ -198,7 +198,7 @@ sift_describe_blobs (const Sift *sift, const Scored *chosen, guint n_chosen, gui
 }
 
 FeatureSet *
-sift_describe_upright (const Sift *sift, const Scored *chosen, guint count)
+sift_describe_upright (const Sift *sift, const guint32 *chosen, guint count)
 {
   g_autofree float *angles = g_new0 (float, count + 1);
 
@@ -248,7 +248,7 @@ FeatureSet *
 sift_extract (Sift *sift, const GreyImage *image, const GreyImage *mask)
 {
   FeatureSet frame = sift_frame_of (image);
-  g_autofree Scored *chosen = g_new (Scored, SIFT_FEATURES);
+  g_autofree guint32 *chosen = g_new (guint32, SIFT_FEATURES);
 
   if (!sift_find_blobs (sift, image, sift_working_side (&frame)))
     return NULL;

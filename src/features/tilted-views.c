@@ -151,7 +151,7 @@ describe_view (const Sift *sift, guint tilt, const GreyImage *view)
 {
   guint most = tilts[tilt].n_features;
   FeatureSet frame = sift_frame_of (view);
-  g_autofree Scored *chosen = g_new (Scored, most);
+  g_autofree guint32 *chosen = g_new (guint32, most);
   guint count = sift_choose_blobs (sift, &frame, NULL, chosen, most);
 
   if (tilt != UPRIGHT_VIEW)
