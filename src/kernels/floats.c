@@ -216,8 +216,10 @@ nearest_of_sums (const float *columns, size_t dim, const float *centroids, const
           distances_from (columns + first, dim, centroids + 16 * i * dim, high);
           FOR_UNROLLED (v, POINT_VECTORS)
             high[v] -= lows[0][v];
-          _Pragma ("GCC unroll 2") for (size_t j = 0; j < 16; j++) FOR_UNROLLED (v, POINT_VECTORS) best[v] =
-              keep_nearer (best[v], lows[j][v] + high[v] + cross_terms[16 * i + j], 16 * i + j);
+#pragma GCC unroll 2
+          for (size_t j = 0; j < 16; j++)
+            FOR_UNROLLED (v, POINT_VECTORS)
+              best[v] = keep_nearer (best[v], lows[j][v] + high[v] + cross_terms[16 * i + j], 16 * i + j);
         }
       FOR_UNROLLED (v, POINT_VECTORS)
         i32_store_bytes (nearest + first + v * LANES, best[v]);
