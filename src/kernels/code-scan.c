@@ -1,5 +1,6 @@
 #include "kernels/code-scan.h"
 
+#include "kernels/simd-bytes.h"
 #include "kernels/simd-f32x16.h"
 
 #include <float.h>
@@ -14,27 +15,6 @@
 
 typedef uint16_t Sums __attribute__ ((vector_size (VECTOR_BYTES)));
 typedef uint32_t WideSums __attribute__ ((vector_size (VECTOR_BYTES)));
-
-/* For indexes below 16. On x86 only their low four bits count, and those from 128 give zero. */
-INLINE VecU8
-look_up_16 (const uint8_t *table, VecU8 indexes)
-{
-#if defined(KERNEL_AVX512)
-  return (VecU8) _mm512_shuffle_epi8 (_mm512_broadcast_i32x4 (_mm_loadu_si128 ((const __m128i *) table)),
-                                      (NativeInts) indexes);
-#elif defined(KERNEL_AVX2)
-  return (VecU8) _mm256_shuffle_epi8 (_mm256_broadcastsi128_si256 (_mm_loadu_si128 ((const __m128i *) table)),
-                                      (NativeInts) indexes);
-#elif defined(KERNEL_NEON)
-  return vqtbl1q_u8 (vld1q_u8 (table), indexes);
-#else
-  VecU8 found;
-
-  FOR_UNROLLED (lane, VECTOR_BYTES)
-    found[lane] = table[indexes[lane]];
-  return found;
-#endif
-}
 
 INLINE VecU8
 look_up_256 (const uint8_t *table, VecU8 indexes)

@@ -11,6 +11,7 @@ kernel_sources = files(
 )
 # These are compiled for AVX-VNNI too. Their headers say DECLARE_DOT_PRODUCT_KERNELS.
 dot_product_sources = files(
+  'decoding.c',
   'lower-bound.c',
   'matching.c',
   'panel.c',

@@ -14,7 +14,8 @@ from photo_sets import cold_pairs, generated_scene, our_pairs, photos_of, score,
 
 HELD_OUT = 20
 HIDDEN = ("seneca", "liberty")
-RANKED = ("--format", "ranked", "-k", "40")
+# At the default -k, since another would ask the index about every photo again.
+RANKED = ("--format", "ranked")
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 /* Integer kernels are held to plain loops, and float ones to the scalar level's bytes. */
 #include "base/random.h"
 #include "kernels/agreement.h"
-#include "kernels/matching.h"
+#include "kernels/decoding.h"
 #include "kernels/patches.h"
 #include "kernels/portable-math.h"
 #include "kernels/scale-space.h"
@@ -477,6 +477,45 @@ test_agreement (SimdLevel level)
   CHECK (m.support[20] == 0);
 }
 
+static void
+test_decoding (SimdLevel level)
+{
+  enum
+  {
+    MOST = 3 * CODES_AT_ONCE
+  };
+  static uint8_t codes[MOST][REDUCED_CODE_SIZE + 4];
+  static ReducedPanel panels[MOST / PANEL_COLUMNS], expected[MOST / PANEL_COLUMNS];
+
+  for (int seed = 0; seed < SEEDS; seed++)
+    {
+      Random random = random_seeded (seed);
+      size_t count = 1 + random_below (&random, MOST);
+      CodeMeanings meanings;
+
+      for (int i = 0; i < REDUCED_DIM * 16; i++)
+        meanings.numbers[i / 16][i % 16] =
+            (int8_t) ((int) random_below (&random, 2 * REDUCED_LIMIT + 1) - REDUCED_LIMIT);
+      for (size_t i = 0; i < sizeof codes; i++)
+        ((uint8_t *) codes)[i] = (uint8_t) random_next (&random);
+      decoding_kernels_for (level)->decode (&meanings, (uint8_t *) codes, sizeof codes[0], count, panels);
+      for (size_t i = 0; i < count; i++)
+        {
+          const ReducedPanel *got = &panels[i / PANEL_COLUMNS];
+          ReducedPanel *wanted = &expected[i / PANEL_COLUMNS];
+          size_t column = i % PANEL_COLUMNS;
+          int8_t numbers[REDUCED_DIM];
+
+          for (int j = 0; j < REDUCED_DIM; j++)
+            numbers[j] = meanings.numbers[j][codes[i][j / 4] >> (j / 2 % 2 * 4) & 15];
+          matching_kernels_for (SIMD_SCALAR)->set_column (numbers, wanted, column);
+          CHECK (got->biases[column] == wanted->biases[column]);
+          for (int quad = 0; quad < REDUCED_DIM / 4; quad++)
+            CHECK (memcmp (got->quads[quad][column], wanted->quads[quad][column], 4) == 0);
+        }
+    }
+}
+
 int
 main (void)
 {
@@ -489,6 +528,7 @@ main (void)
   check_each_level ("words-come-nearest-first", test_words);
   check_each_level ("mutual-matches-beat-all-that-they-meet", test_mutual);
   check_each_level ("hits-are-above-the-floor", test_hits);
+  check_each_level ("codes-decode-to-their-columns", test_decoding);
   check_each_level ("rounding-keeps-the-limit", test_rounding);
   check_each_level ("agreement-discounts-bursts", test_agreement);
   return check_finish ();

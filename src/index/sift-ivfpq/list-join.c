@@ -14,6 +14,8 @@
 /* A list's features lie all over a group's memory, and are fetched this many ahead. */
 #define LOOK_AHEAD (PROBES_AHEAD - HIT_ROWS)
 
+G_STATIC_ASSERT (ENTRY_CODE_SIZE == REDUCED_CODE_SIZE);
+
 struct ListJoin
 {
   const Model *model;
@@ -23,9 +25,9 @@ struct ListJoin
   gsize grown;
 
   /* The list, ready to be multiplied. */
+  ListEntry *entries;
   ReducedPanel *panels;
-  guint32 *members;
-  gsize n_panels, most_panels;
+  gsize n_panels, capacity;
   gint8 centroid[REDUCED_DIM];
 
   Hit hits[HIT_ROWS][MOST_HITS + PANELS_AT_ONCE * PANEL_COLUMNS];
@@ -44,19 +46,20 @@ void
 list_join_free (ListJoin *join)
 {
   g_aligned_free (join->panels);
-  g_free (join->members);
+  g_free (join->entries);
   g_free (join);
 }
 
 static void
-make_room (ListJoin *join, gsize n_panels)
+make_room (ListJoin *join, gsize count)
 {
-  if (n_panels <= join->most_panels)
+  if (count <= join->capacity)
     return;
+  g_free (join->entries);
   g_aligned_free (join->panels);
-  join->most_panels = 2 * n_panels;
-  join->panels = aligned_memory (join->most_panels * sizeof (ReducedPanel));
-  join->members = g_renew (guint32, join->members, join->most_panels * PANEL_COLUMNS);
+  join->capacity = round_up (2 * count, CODES_AT_ONCE);
+  join->entries = g_new0 (ListEntry, join->capacity);
+  join->panels = aligned_memory (join->capacity / PANEL_COLUMNS * sizeof (ReducedPanel));
 }
 
 /* Each list is scanned round from a place of its own, so that features which stop early favour no member. */
@@ -72,39 +75,16 @@ find_start (guint32 list, const ListEntry *entries, gsize count)
 }
 
 static void
-decode_run (ListJoin *join, const ListEntry *entry, gsize column, gsize end)
-{
-  const Model *model = join->model;
-  ReducedPanel *restrict panels = join->panels;
-  guint32 *restrict members = join->members;
-
-  for (; column < end; column++, entry++)
-    {
-      ReducedPanel *panel = &panels[column / PANEL_COLUMNS];
-      gint32 double_bias = 0;
-
-#pragma GCC unroll 16
-      for (guint i = 0; i < ENTRY_CODE_SIZE; i++)
-        {
-          const CodeByte *byte = &model->decoded_bytes[i][entry->code[i]];
-
-          memcpy (panel->quads[i][column % PANEL_COLUMNS], byte->quad, 4);
-          double_bias += byte->double_bias;
-        }
-      panel->biases[column % PANEL_COLUMNS] = double_bias / 2;
-      members[column] = entry->member;
-    }
-}
-
-static void
 decode (ListJoin *join, guint32 list, const ListEntry *entries, gsize count)
 {
   gsize start = find_start (list, entries, count);
   float centroid[REDUCED_DIM];
 
-  make_room (join, divide_up (count, PANEL_COLUMNS));
-  decode_run (join, entries + start, 0, count - start);
-  decode_run (join, entries, count - start, count);
+  make_room (join, count);
+  memcpy (join->entries, entries + start, (count - start) * sizeof *entries);
+  memcpy (join->entries + count - start, entries, start * sizeof *entries);
+  decoding_kernels ()->decode (&join->model->meanings, (guint8 *) join->entries + offsetof (ListEntry, code),
+                               sizeof *entries, count, join->panels);
   join->n_panels = reduced_panels_close (join->panels, count);
   coarse_get_centroid (join->model->codebooks->coarse, list, centroid);
   reduced_to_bytes (centroid, REDUCED_DIM, join->centroid);
@@ -121,7 +101,7 @@ scan (ListJoin *join, const ReducedRow *const rows[HIT_ROWS], const gint32 floor
   memcpy (open_floors, floors, sizeof open_floors);
   for (gsize first = 0; first < join->n_panels && is_open; first += PANELS_AT_ONCE)
     {
-      const guint32 *members = join->members + first * PANEL_COLUMNS;
+      const ListEntry *entries = join->entries + first * PANEL_COLUMNS;
       Hit *hits[HIT_ROWS];
       gsize found[HIT_ROWS];
 
@@ -134,7 +114,7 @@ scan (ListJoin *join, const ReducedRow *const rows[HIT_ROWS], const gint32 floor
         {
           found[r] = MIN (found[r], MOST_HITS - counts[r]);
           for (gsize i = 0; i < found[r]; i++)
-            hits[r][i].column = members[hits[r][i].column];
+            hits[r][i].column = entries[hits[r][i].column].member;
           counts[r] += found[r];
           open_floors[r] = counts[r] < MOST_HITS ? open_floors[r] : G_MAXINT32;
           is_open |= open_floors[r] != G_MAXINT32;

@@ -129,22 +129,19 @@ sift_ivfpq_model_free (Model *model)
 }
 
 static void
-decode_all_bytes (Model *model)
+list_meanings (Model *model)
 {
-  for (guint value = 0; value < 256; value++)
+  for (guint value = 0; value < 1 << CODE_BITS; value++)
     {
       guint8 code[ENTRY_CODE_SIZE];
       float residual[REDUCED_DIM];
+      gint8 numbers[REDUCED_DIM];
 
-      memset (code, (int) value, sizeof code);
+      memset (code, (int) (value << CODE_BITS | value), sizeof code);
       pq_decode (model->codebooks->pq, code, residual);
-      for (gsize i = 0; i < ENTRY_CODE_SIZE; i++)
-        {
-          CodeByte *byte = &model->decoded_bytes[i][value];
-
-          reduced_to_bytes (residual + 4 * i, 4, byte->quad);
-          byte->double_bias = reduced_double_bias (byte->quad, 4);
-        }
+      reduced_to_bytes (residual, REDUCED_DIM, numbers);
+      for (gsize i = 0; i < REDUCED_DIM; i++)
+        model->meanings.numbers[i][value] = numbers[i];
     }
 }
 
@@ -161,10 +158,10 @@ parse_model (Model *model, Cursor *cursor, GError **error)
     return FALSE;
 
   const ProductQuantizer *pq = model->codebooks->pq;
-  if (cursor->left > 0 || !model->codebooks->residual || pq->dim != REDUCED_DIM
-      || pq->n_parts * pq->bits != 8 * ENTRY_CODE_SIZE)
+  if (cursor->left > 0 || !model->codebooks->residual || pq->dim != REDUCED_DIM || pq->bits != CODE_BITS
+      || pq->n_parts != 8 * ENTRY_CODE_SIZE / CODE_BITS)
     return FAIL (error, CORRUPT, "The codebooks do not have the shape of sift-ivfpq's");
-  decode_all_bytes (model);
+  list_meanings (model);
   return TRUE;
 }
 

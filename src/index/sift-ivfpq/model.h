@@ -9,24 +9,18 @@
 #include "features/pca-reduction.h"
 #include "index/method.h"
 #include "index/sift-ivfpq/segment.h"
+#include "kernels/decoding.h"
 #include "vectors/codebooks.h"
 
 /* How many of a set's first features are indexed and vote. The rest serve geometric verification alone. */
 #define VOTING_FEATURES 1536
-
-/* What one byte of a code stands for: four numbers of a residual. */
-typedef struct
-{
-  gint8 quad[4];
-  gint32 double_bias;
-} CodeByte;
 
 struct Model
 {
   guint64 checksum; /* of the stored form */
   PcaReducer *reducer;
   Codebooks *codebooks;
-  CodeByte decoded_bytes[ENTRY_CODE_SIZE][256];
+  CodeMeanings meanings;
 };
 
 #define MOST_SETS_TOGETHER 32
