@@ -67,7 +67,7 @@ struct ViewSource
 typedef struct SecondVerifier SecondVerifier;
 
 /* About the bytes of a ready photo with all its views. */
-#define READY_VIEWS_SIZE (4 * READY_SIZE)
+#define READY_VIEWS_SIZE (6 * READY_SIZE)
 
 /* The verifier must outlive it. */
 SecondVerifier *second_verifier_new (const Verifier *verifier);

@@ -6,7 +6,7 @@ import sys
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 
 from frame import Measurement, Table, scratch, simd_levels
 from photo_sets import baseline_pairs, cold_pairs, our_pairs, photos_of, score, set_parser
@@ -20,33 +20,34 @@ def missed(name: str, ranking: Measurement) -> float:
     return score("ranked", name, ranking.out)["missed"]
 
 
-def quality(table: Table, sets: list[str]) -> None:
-    ours, theirs = [], []
-    for name in sets:
-        ours.append(missed(name, cold_pairs(photos_of(name), *RANKED)))
-        theirs.append(missed(name, baseline_pairs(photos_of(name), timed=False)))
-        table.add(f"{name}: missed, with the baseline's as target", ours[-1], at_most=theirs[-1])
-    table.add("mean missed, with half the baseline's as target", mean(ours), at_most=mean(theirs) / 2)
+def quality(table: Table, name: str) -> None:
+    theirs = missed(name, baseline_pairs(photos_of(name), timed=False))
+    table.add(f"{name}: missed, baseline", theirs)
+    table.add(f"{name}: missed", missed(name, cold_pairs(photos_of(name), *RANKED)), at_most=theirs / 3)
 
 
 def speed(table: Table, name: str, rounds: int) -> None:
+    """Both sides make the ranking that `quality` scores."""
     photos = photos_of(name)
     for photo in photos.iterdir():
         photo.read_bytes()
+    best = simd_levels()[-1]
+    main_level = "avx2" if "avx2" in simd_levels() else best
     runs: dict[str, list[Measurement]] = defaultdict(list)
     # In turns, so that a busy moment of the machine falls on all alike.
     for _ in range(rounds):
         runs["baseline"].append(baseline_pairs(photos))
-        runs["ours"].append(cold_pairs(photos))
-        if "avx2" in simd_levels():
-            runs["avx2"].append(cold_pairs(photos, level="avx2"))
+        for level in dict.fromkeys([main_level, best]):
+            runs[level].append(cold_pairs(photos, *RANKED, level=level))
     seconds = {who: median(one.seconds for one in each) for who, each in runs.items()}
-    table.add(f"{name}: seconds, baseline", seconds["baseline"])
-    table.add(f"{name}: seconds, from a cold project", seconds["ours"])
-    table.add(f"{name}: times the baseline's speed", seconds["baseline"] / seconds["ours"], at_least=3)
-    if "avx2" in seconds:
-        table.add(f"{name}: the same with AVX2 forced", seconds["baseline"] / seconds["avx2"])
-    table.add(f"{name}: peak MB", max(one.megabytes for one in runs["ours"]), at_most=300)
+    cpu_seconds = {who: median(one.cpu_seconds for one in each) for who, each in runs.items()}
+    for who in runs:
+        table.add(f"{name}, {who}: seconds", seconds[who])
+        table.add(f"{name}, {who}: CPU seconds", cpu_seconds[who])
+        if who != "baseline":
+            table.add(f"{name}, {who}: times the baseline's speed", seconds["baseline"] / seconds[who],
+                      at_least=6 if who == main_level else None)
+    table.add(f"{name}: peak MB", max(one.megabytes for one in runs[main_level]), at_most=300)
 
 
 def grow(name: str, added: list[Path]) -> tuple[float, float]:
@@ -103,9 +104,9 @@ def main() -> int:
     parts = options.only or PARTS
 
     table = Table("From a folder to pairs")
-    if "quality" in parts:
-        quality(table, options.sets)
     for name in options.sets:
+        if "quality" in parts:
+            quality(table, name)
         if "speed" in parts:
             speed(table, name, options.rounds)
         if "updates" in parts:

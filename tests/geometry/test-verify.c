@@ -25,10 +25,9 @@ verify_two (Verifier *verifier, HeldSets sets, guint32 a, guint32 b)
 }
 
 static void
-assert_scores_follow_the_truth (const SceneSets *scene)
+assert_verifier_follows_the_truth (Verifier *verifier, const SceneSets *scene)
 {
   HeldSets sets = scene_sets_range (scene, 0, PHOTOS);
-  g_autoptr (Verifier) verifier = verifier_of (sets);
   guint strong = 0, apart = 0;
 
   for (guint32 a = 1; a <= PHOTOS; a++)
@@ -52,11 +51,30 @@ assert_scores_follow_the_truth (const SceneSets *scene)
   g_assert_cmpuint (apart, >, 10);
 }
 
-TEST (only_overlaps_pass)
+static void
+assert_scores_follow_the_truth (const SceneSets *scene)
+{
+  g_autoptr (Verifier) verifier = verifier_of (scene_sets_range (scene, 0, PHOTOS));
+
+  assert_verifier_follows_the_truth (verifier, scene);
+}
+
+TEST (only_overlaps_pass_with_or_without_stored_words)
 {
   g_autoptr (SceneSets) scene = scene_sets_new ((SceneOptions){ .count = PHOTOS, .seed = 7 });
+  HeldSets sets = scene_sets_range (scene, 0, PHOTOS);
+  GByteArray *stored = g_bytes_unref_to_array (verifier_train (&sets.source, &(Workers){ 1 }, NULL));
+  const guint words_size = 2 * N_WORDS * REDUCED_DIM;
 
   assert_scores_follow_the_truth (scene);
+
+  /* Version 2 lacks the words, which come before the count of backdrops. */
+  stored->data[8] = 2;
+  g_byte_array_remove_range (stored, stored->len - 4 - words_size, words_size);
+
+  g_autoptr (GBytes) earlier = g_byte_array_free_to_bytes (stored);
+  g_autoptr (Verifier) verifier = verifier_open (earlier, NULL);
+  assert_verifier_follows_the_truth (verifier, scene);
 }
 
 TEST (a_static_region_is_no_overlap)
@@ -154,7 +172,7 @@ TEST (keypoints_need_no_scale_or_angle)
   assert_scores_follow_the_truth (scene);
 }
 
-/* Learned descriptors vary alike in all directions, which is the hardest case for matching in bands. */
+/* Learned descriptors vary alike in all directions, which is the hardest case for visual words. */
 TEST (noisy_descriptors_with_no_main_direction_are_matched)
 {
   const guint count = 1800, dimension = 64;

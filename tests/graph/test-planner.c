@@ -22,6 +22,7 @@ typedef struct
   char names[MOST][32];
   guint16 inliers[MOST][MOST];
   float votes[MOST][MOST];
+  CellMask matched[MOST]; /* where the other photo has its matches with each */
   gboolean looks_again;
   guint16 second_inliers[MOST][MOST];
   PlanOptions options;
@@ -122,6 +123,7 @@ plan (World *world)
         g_assert_cmpuint (seen[(pair->a - 1) * MOST + pair->b - 1]++, ==, 0);
         pair->inliers = world->inliers[pair->a - 1][pair->b - 1];
         pair->flags = pair->inliers == NEAR_COPY ? PAIR_NEAR_COPY : 0;
+        pair->overlap = (Overlap){ { world->matched[pair->b - 1], world->matched[pair->a - 1] } };
       }
   g_clear_pointer (&world->selection, selection_free);
   g_clear_pointer (&world->ranking, g_array_unref);
@@ -189,6 +191,21 @@ TEST (neighbours_of_neighbours_rank_above_strangers)
       g_assert_cmpuint (pair->second, <, 30);
       g_assert_cmpint (pair->reason, ==, place == 0 ? REASON_VERIFIED : REASON_RANKED);
     }
+}
+
+TEST (a_neighbour_speaks_most_for_what_overlaps_the_same_part_of_it)
+{
+  const CellMask top = 0xffffffff;
+  g_autoptr (World) world = world_new (4, 3);
+
+  overlap (world, 1, 0, 40, 40);
+  overlap (world, 1, 2, 60, 60);
+  overlap (world, 1, 3, 40, 40);
+  world->matched[0] = world->matched[3] = top;
+  world->matched[2] = ~top;
+  plan (world);
+  g_assert_cmpuint (g_array_index (world->ranking, ListedPair, 1).second, ==, 3);
+  g_assert_cmpuint (g_array_index (world->ranking, ListedPair, 2).second, ==, 2);
 }
 
 TEST (a_lone_photo_finds_a_partner_and_then_its_neighbours)
