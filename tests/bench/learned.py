@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+import changed_views
 import numpy as np
 import visual_index
 from frame import CACHE, ROOT, Table, measure, scratch, simd_levels
@@ -109,6 +110,9 @@ def add_fprs(table: Table, label: str, rows_of: Callable[[str], Rows]) -> dict[s
 def add_missed(table: Table, label: str, name: str, project: visual_index.Project) -> None:
     ranking = project.find_pairs().to_bytes("ranked").decode()
     table.add(f"{label}: missed on {name}", score("ranked", name, ranking)["missed"])
+    truth, verified = changed_views.read_truth(name), changed_views.verified_pairs(ranking)
+    n_true = sum(truth.get(pair, 0) >= changed_views.TRUE_INLIERS for pair in verified)
+    table.add(f"{label}: true and false pairs verified", f"{n_true}, {len(verified - truth.keys())}")
 
 
 def bench_root_sift(table: Table) -> dict[str, float]:
