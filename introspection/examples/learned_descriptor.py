@@ -62,7 +62,7 @@ class Network(nn.Module):
 
     def forward(self, patches: Tensor) -> Tensor:
         standardized = functional.layer_norm(patches.float(), (SIDE, SIDE))[:, None]
-        with torch.autocast("cpu", enabled=self.training and self.settings.bfloat16):
+        with torch.autocast("cpu", enabled=self.settings.bfloat16):
             rows = self.layers(standardized).float()
         major, alpha = self.settings.major, self.settings.alpha
         if major == 0:
@@ -161,9 +161,9 @@ def train(
         yield step, loss.item()
 
 
-def load(path: Path) -> Network:
+def load(path: Path, bfloat16: bool = False) -> Network:
     saved = read_checkpoint(path)
-    network = Network(Settings(**json.loads(saved["job"]["settings"])))
+    network = Network(Settings(**json.loads(saved["job"]["settings"]) | {"bfloat16": bfloat16}))
     network.load_state_dict(saved["network"])
     return network
 

@@ -171,7 +171,7 @@ def bench_network(table: Table, label: str, options: argparse.Namespace) -> dict
         path.unlink(missing_ok=True)
         for _ in example.train(*training_tracks(), settings, path):
             pass
-    network, described = example.load(path), {}
+    network, described = example.load(path, options.bfloat16), {}
     for name in dict.fromkeys([VALIDATION, *TESTS, *HARD]):
         with scratch() as folder:
             project = visual_index.Project(project=folder, k=40)
@@ -213,7 +213,7 @@ def main() -> int:
     parts = ["cost", "RootSIFT", *NETWORKS]
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--reuse", action="store_true", help="take the networks that an earlier run trained")
-    parser.add_argument("--bfloat16", action="store_true", help="train in bfloat16")
+    parser.add_argument("--bfloat16", action="store_true", help="train and describe in bfloat16")
     parser.add_argument("--time-parts", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     torch.set_num_threads(1)
@@ -222,6 +222,8 @@ def main() -> int:
         print(json.dumps(time_parts()))
         return 0
 
+    if "avx2" in simd_levels():
+        os.environ.setdefault("VISUAL_INDEX_SIMD", "avx2")
     table = Table(f"A learned descriptor with {os.environ.get('VISUAL_INDEX_SIMD') or simd_levels()[-1]}")
     if "cost" in options.only:
         bench_cost(table)
