@@ -47,6 +47,7 @@ typedef struct
   GCancellable *cancellable;
   Store *store;
   Settings *sources;
+  LastMatch last;
   gboolean is_ours;           /* the features are our SIFT's */
   gboolean has_own_keypoints; /* as in a MatchedGraph */
   gboolean has_fine_features;
@@ -99,8 +100,10 @@ visit_begin (Visit *visit, GError **error)
                      ? g_steal_pointer (&self->held)
                      : store_open (self->graph->project_folder, STORE_EXISTING, file_ops_default (), error);
   if (visit->store == NULL || (visit->sources = sources_load (visit->store, error)) == NULL
-      || (self->detail == DETAIL_AS_LAST && !last_detail_load (visit->store, &self->detail, error)))
+      || !last_match_load (visit->store, &visit->last, error))
     return FALSE;
+  if (self->detail == DETAIL_AS_LAST)
+    self->detail = visit->last.detail;
   visit->is_ours = photo_input_extracts (&table->fingerprint);
   visit->has_own_keypoints = !visit->is_ours && table->descriptor_type == DESCRIPTOR_BYTES
                              && option_strings (visit->sources, "inputs")[0] != NULL;
@@ -457,6 +460,8 @@ describe_stored (const Visit *visit, guint position, MatchedPhoto *matched)
       || (has_views (visit->self, position)
           && !find_photo_row (visit, photo, DERIVED_TILTED_VIEWS, &views, NULL)))
     return FALSE;
+  if (visit->last.focal > 0)
+    matched->camera.focal = visit->last.focal;
   matched->n_keypoints = (visit->has_fine_features ? fine.count : matched->n_keypoints) + views.count;
   matched->fine_checksum = fine.slice.checksum;
   matched->views_checksum = views.slice.checksum;

@@ -156,7 +156,9 @@ take_pass_step (MatchStage *self, const Workers *workers, Progress *progress, GE
 static gboolean
 conclude (const MatchStage *self, Run *run, GError **error)
 {
-  if (!last_detail_save (run->store, (int) option_number (run->settings, "detail"), error))
+  LastMatch match = { (int) option_number (run->settings, "detail"), self->matching.calibration.values[0] };
+
+  if (!last_match_save (run->store, match, error))
     return FALSE;
   summarize (run, self->matching.matched, self->n_computed);
   g_clear_pointer (&run->products.matched, matched_graph_unref);

@@ -66,6 +66,19 @@ class Rows(SceneCase):
         assert_array_equal(answer.keypoints(NAMES[0]), results["full"].keypoints(NAMES[0]))
         assert_array_equal(answer.matches(NAMES[0], 0), results["full"].matches(NAMES[0], NAMES[1]))
 
+    def test_stored_matches_are_read_with_any_focal_length(self):
+        for name, focal in ("given", "500"), ("tagged", None):
+            project, database = self.folder / name, self.folder / f"{name}.db"
+            result = visual_index.match(self.folder / "photos", output=database, project=project,
+                                        camera_params=focal)
+            # Matching anew would need it.
+            files = project.glob("assets/*/*/*")
+            next(path for path in files if path.read_bytes().startswith(b"VIXVERIF")).unlink()
+            (first, second), rows = read_matches(database).popitem()
+            self.assertEqual(as_set(result.matches(first, second)), as_set(rows))
+            with self.assertRaises(GLib.Error):
+                result.matches(first, first)
+
     def test_the_matches_of_a_cropped_and_turned_image_lie_where_they_should(self):
         image = np.rot90(self.decode(NAMES[2])[20:, 50:])
         answer = visual_index.Searcher.open(self.map).query(image, k=1)

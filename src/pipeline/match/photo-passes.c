@@ -55,27 +55,32 @@ photo_record_locate (const Photo *photo, DerivedKind kind, gboolean has_own_keyp
 }
 
 gboolean
-last_detail_load (Store *store, int *detail, GError **error)
+last_match_load (Store *store, LastMatch *last, GError **error)
 {
   g_autoptr (GBytes) fact = NULL;
 
   if (!store_get_fact (store, DETAIL_FACT, &fact, error))
     return FALSE;
-  *detail =
-      fact != NULL && g_bytes_get_size (fact) == 1 && *(const guint8 *) g_bytes_get_data (fact, NULL) != 0
-          ? VISUAL_INDEX_DETAIL_FULL
-          : VISUAL_INDEX_DETAIL_STANDARD;
+
+  Cursor cursor = fact != NULL ? cursor_over_bytes (fact) : cursor_over ("", 0);
+  last->detail = take_u8 (&cursor) != 0 ? VISUAL_INDEX_DETAIL_FULL : VISUAL_INDEX_DETAIL_STANDARD;
+  last->focal = take_f64 (&cursor);
   return TRUE;
 }
 
 gboolean
-last_detail_save (Store *store, int detail, GError **error)
+last_match_save (Store *store, LastMatch match, GError **error)
 {
-  g_autoptr (GBytes) fact = g_bytes_new (&(guint8){ detail }, 1);
-  int last;
+  GByteArray *out = g_byte_array_new ();
+  LastMatch last;
 
-  return last_detail_load (store, &last, error)
-         && (last == detail || store_set_fact (store, DETAIL_FACT, fact, error));
+  put_u8 (out, (guint8) match.detail);
+  put_f64 (out, match.focal);
+
+  g_autoptr (GBytes) fact = g_byte_array_free_to_bytes (out);
+  return last_match_load (store, &last, error)
+         && ((last.detail == match.detail && last.focal == match.focal)
+             || store_set_fact (store, DETAIL_FACT, fact, error));
 }
 
 /* What is gone is told before any work. */

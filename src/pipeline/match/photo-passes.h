@@ -10,9 +10,15 @@ extern const WorkKind fine_feature_work;
 /* The place and the basis of a photo's camera or fine features. */
 DerivedRecord photo_record_locate (const Photo *photo, DerivedKind kind, gboolean has_own_keypoints);
 
-/* The VisualIndexDetail at which the project was last matched; the standard if it never was. */
-gboolean last_detail_load (Store *store, int *detail, GError **error);
-gboolean last_detail_save (Store *store, int detail, GError **error);
+/* How the project was last matched. */
+typedef struct
+{
+  int detail;   /* a VisualIndexDetail; the standard if it never was */
+  double focal; /* that was given in place of the photos' own, or 0 */
+} LastMatch;
+
+gboolean last_match_load (Store *store, LastMatch *last, GError **error);
+gboolean last_match_save (Store *store, LastMatch match, GError **error);
 
 /* The bytes that the second pass holds at its peak. */
 guint64 fine_features_estimate (guint threads);
