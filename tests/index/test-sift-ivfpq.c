@@ -1,10 +1,14 @@
 #include "base/error.h"
 #include "index/sift-ivfpq/votes.h"
 #include "scene/truth.h"
+#include "store/photos.h"
 #include "support/cases.h"
 #include "support/scene-sets.h"
 
 #define PHOTOS 36
+
+/* Entries and votes have room for the sets of the largest project. */
+G_STATIC_ASSERT (PHOTOS_MAX_COUNT <= MOST_MEMBERS);
 
 static const Method *const method = &sift_ivfpq_method;
 static const Workers two = { 2 };
