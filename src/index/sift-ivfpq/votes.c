@@ -233,7 +233,7 @@ sift_ivfpq_query (Searcher *searcher, SetSource *queries, const QueryOptions *op
           || !parallel_for (workers, group.n_ranges, vote_in_range, &group, error))
         return NULL;
       if (is_too_large (&group))
-        most = count / 2;
+        most = MAX (count / 2, 1);
       else if (parallel_for (workers, count, elect, &group, error))
         first += count;
       else
