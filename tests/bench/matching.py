@@ -20,11 +20,6 @@ SURVEYED = ["herz-jesus", "castle"]
 LARGE = ["seneca", "south-building", "liberty"]
 # Threads that spin while they wait would count as work, on either side.
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "QT_QPA_PLATFORM": "offscreen"}
-# Runs COLMAP for `reconstruct`, and notes the CPU time of what follows the mapping.
-TIMING_WRAPPER = """#!/bin/sh
-[ "$1" = image_undistorter ] && exec {time} -a -o '{log}' -f '%U %S' '{colmap}' "$@"
-exec '{colmap}' "$@"
-"""
 
 
 @cache
@@ -158,14 +153,10 @@ def camera_options(data_set: str) -> list[str]:
     return ["--single-camera"] if is_one_camera(data_set) else []
 
 
-def reconstruct(data_set: str, detail: str, folder: Path) -> tuple[float, float]:
-    """Fills folder/scene. Returns the CPU seconds of the whole command, and of the undistortion within it."""
-    wrapper, log = folder / "colmap", folder / "undistortion"
-    wrapper.write_text(TIMING_WRAPPER.format(time=shutil.which("time"), log=log, colmap=colmap_program()))
-    wrapper.chmod(0o755)
-    seconds = ours("reconstruct", photos_of(data_set), "-o", folder / "scene", "--detail", detail,
-                   "--colmap", wrapper, *camera_options(data_set))
-    return seconds, sum(map(float, log.read_text().split()))
+def reconstruct(data_set: str, detail: str, folder: Path) -> float:
+    """Fills folder/scene, and returns the CPU seconds. They include the undistortion of the photos."""
+    return ours("reconstruct", photos_of(data_set), "-o", folder / "scene", "--detail", detail,
+                "--colmap", colmap_program(), *camera_options(data_set))
 
 
 def add_speed(table: Table, figure: str, own: float, peer: float, at_least: float | None = None) -> None:
@@ -174,15 +165,14 @@ def add_speed(table: Table, figure: str, own: float, peer: float, at_least: floa
 
 def compare_detail(table: Table, peer: Peer, sets: Sequence[str], detail: str) -> None:
     is_full = detail == "full"
-    to_database = whole = undistorting = 0.0
+    to_database = whole = 0.0
     own_scores, peer_scores = [], []
     for name in sets:
         with scratch() as folder:
             to_database += ours("match", photos_of(name), "-o", folder / "database.db", "--detail", detail,
                                 *camera_options(name))
-            seconds, part = reconstruct(name, detail, folder)
+            whole += reconstruct(name, detail, folder)
             own_scores.append(own := score_poses(name, folder / "scene/sparse"))
-        whole, undistorting = whole + seconds, undistorting + part
         peer_scores.append(theirs := score_poses(name, peer.models(name).folder))
         table.add(f"{detail}, {name}: photos registered", own["registered"], at_least=own["photos"])
         for figure in "auc1", "points":
@@ -191,7 +181,7 @@ def compare_detail(table: Table, peer: Peer, sets: Sequence[str], detail: str) -
     peer_to_database = sum(map(peer.seconds_to_database, sets))
     peer_to_model = peer_to_database + sum(peer.models(name).seconds for name in sets)
     add_speed(table, f"{detail}, to the database", to_database, peer_to_database, 25 if is_full else 100)
-    add_speed(table, f"{detail}, to the model", whole - undistorting, peer_to_model, None if is_full else 15)
+    add_speed(table, f"{detail}, to the model", whole, peer_to_model, None if is_full else 15)
     add_speed(table, f"{detail}, both undistorted", whole,
               peer_to_model + sum(peer.undistortion(name).seconds for name in sets))
     sides = own_scores, peer_scores
@@ -221,13 +211,12 @@ def compare_own_features(table: Table, peer: Peer, sets: Sequence[str]) -> None:
 def compare_registration(table: Table, peer: Peer, sets: Sequence[str]) -> None:
     for name in sets:
         with scratch() as folder:
-            seconds, undistorting = reconstruct(name, "standard", folder)
+            seconds = reconstruct(name, "standard", folder)
             registered = count_largest(folder / "scene/sparse")
         models = peer.models(name)
         most = count_largest(models.folder)
         table.add(f"{name}: photos in the largest model (COLMAP: {most})", registered, at_least=0.99 * most)
-        add_speed(table, f"{name}, to the model", seconds - undistorting,
-                  peer.seconds_to_database(name) + models.seconds)
+        add_speed(table, f"{name}, to the model", seconds, peer.seconds_to_database(name) + models.seconds)
 
 
 def main() -> int:
