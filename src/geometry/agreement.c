@@ -92,7 +92,7 @@ see_through (const float *map, PackedKeypoint point)
 float
 match_weight (const Correspondence *match)
 {
-  return MIN (1, (MOST_RATIO - match->ratio) / (MOST_RATIO - CERTAIN_RATIO));
+  return CLAMP ((MOST_RATIO - match->ratio) / (MOST_RATIO - CERTAIN_RATIO), 0, 1);
 }
 
 /* The arrays are one block, which starts at `x`. */
@@ -100,7 +100,8 @@ static MatchArrays
 measure_support (const GArray *matches, gboolean has_shapes, const float *const maps[2])
 {
   const Correspondence *all = (const Correspondence *) matches->data;
-  gsize size = round_up (matches->len + 1, AGREEMENT_ALIGN);
+  gsize size = agreement_array_size (matches->len);
+  g_autofree guint32 *scratch = g_new (guint32, AGREEMENT_SCRATCH_ARRAYS * size);
   float *at = g_new0 (float, 9 * size);
   MatchArrays m = { at,
                     at + size,
@@ -125,7 +126,7 @@ measure_support (const GArray *matches, gboolean has_shapes, const float *const 
     }
   if (!has_shapes)
     share_common_similarity (&m, matches->len);
-  agreement_kernels ()->agree (&m, matches->len, has_shapes ? SHIFT_TOLERANCE : SHAPELESS_TOLERANCE);
+  agreement_kernels ()->agree (&m, matches->len, has_shapes ? SHIFT_TOLERANCE : SHAPELESS_TOLERANCE, scratch);
   return m;
 }
 

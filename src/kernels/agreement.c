@@ -10,6 +10,9 @@
 /* How far two matches' local similarities may differ, as a share of their mean. */
 #define SIMILARITY_TOLERANCE 0.4f
 
+/* Weights are added as whole numbers, so that their order cannot change a sum. */
+#define WEIGHT_UNIT 65536.0f
+
 #define SQUARE(length) ((length) * (length))
 
 INLINE VecF32
@@ -18,41 +21,88 @@ squared (VecF32 x, VecF32 y)
   return x * x + y * y;
 }
 
-/* Each lane follows one match through all the others, in order. */
+enum
+{
+  SUPPORT,
+  POSSIBLE,
+  BURST,
+  SUMS,
+};
+
+/* For each sum, the lanes in which match `i` and the matches from `j` on add to each other's. */
+INLINE void
+compare (const MatchArrays *m, size_t i, size_t j, float tolerance, VecI32 adds[SUMS])
+{
+  VecF32 dx = f32_load (m->x + j) - m->x[i], dy = f32_load (m->y + j) - m->y[i];
+  VecF32 to_dx = f32_load (m->to_x + j) - m->to_x[i], to_dy = f32_load (m->to_y + j) - m->to_y[i];
+  VecF32 similarity_x = f32_load (m->similarity_x + j), similarity_y = f32_load (m->similarity_y + j);
+  VecF32 mean_x = (similarity_x + m->similarity_x[i]) * 0.5f,
+         mean_y = (similarity_y + m->similarity_y[i]) * 0.5f;
+  VecF32 miss = squared (mean_x * dx - mean_y * dy - to_dx, mean_y * dx + mean_x * dy - to_dy);
+  VecF32 difference = squared (similarity_x - m->similarity_x[i], similarity_y - m->similarity_y[i]);
+  VecF32 to_apart = squared (to_dx, to_dy), apart = real_min (squared (dx, dy), to_apart);
+  VecI32 distinct = apart > SQUARE (BURST_RADIUS);
+
+  adds[BURST] = ~distinct;
+  adds[POSSIBLE] = distinct & (apart < SQUARE (NEIGHBOURHOOD))
+                   & (difference < squared (mean_x, mean_y) * SQUARE (SIMILARITY_TOLERANCE));
+  adds[SUPPORT] = adds[POSSIBLE] & (miss < to_apart * SQUARE (tolerance));
+}
+
+INLINE float
+sum_of_lanes (VecU32 lanes, uint32_t sum)
+{
+  FOR_UNROLLED (lane, LANES)
+    sum += lanes[lane];
+  return (float) sum;
+}
+
+/* Agreement is mutual, so each match meets only those before it, and both get the outcome. Going from the
+ * last to the first, a match has had all the later ones when its turn comes. */
 static void
-agree (const MatchArrays *shared, size_t count, float tolerance)
+agree (const MatchArrays *shared, size_t count, float tolerance, uint32_t *restrict scratch)
 {
   const MatchArrays m = *shared;
   /* About the share of unrelated neighbours that lie where they are expected. */
   const float chance = SQUARE (tolerance) / 2;
+  const size_t size = agreement_array_size (count);
+  uint32_t *weights = scratch + SUMS * size;
+  VecI32 lanes;
 
-  for (size_t i = 0; i < count; i += LANES)
+  memset (scratch, 0, SUMS * size * sizeof *scratch);
+  for (size_t i = 0; i < size; i++)
+    weights[i] = (uint32_t) (int32_t) (m.weight[i] * WEIGHT_UNIT + 0.5f);
+  FOR_UNROLLED (lane, LANES)
+    lanes[lane] = (int32_t) lane;
+  for (size_t i = count; i-- > 0;)
     {
-      VecF32 x = f32_load (m.x + i), y = f32_load (m.y + i), to_x = f32_load (m.to_x + i),
-             to_y = f32_load (m.to_y + i);
-      VecF32 similarity_x = f32_load (m.similarity_x + i), similarity_y = f32_load (m.similarity_y + i),
-             support = { 0 }, possible = { 0 };
-      VecI32 burst = { 0 };
+      const VecU32 own_weight = u32_splat (weights[i]);
+      const size_t whole = i / LANES * LANES;
+      VecU32 own[SUMS] = { 0 };
+      VecI32 adds[SUMS];
 
-      for (size_t j = 0; j < count; j++)
+      for (size_t j = 0; j < whole; j += LANES)
         {
-          VecF32 dx = m.x[j] - x, dy = m.y[j] - y, to_dx = m.to_x[j] - to_x, to_dy = m.to_y[j] - to_y;
-          VecF32 mean_x = (similarity_x + m.similarity_x[j]) * 0.5f,
-                 mean_y = (similarity_y + m.similarity_y[j]) * 0.5f;
-          VecF32 miss = squared (mean_x * dx - mean_y * dy - to_dx, mean_y * dx + mean_x * dy - to_dy);
-          VecF32 difference = squared (similarity_x - m.similarity_x[j], similarity_y - m.similarity_y[j]);
-          VecF32 to_apart = squared (to_dx, to_dy), apart = real_min (squared (dx, dy), to_apart);
-          VecI32 distinct = apart > SQUARE (BURST_RADIUS);
-          VecI32 alike = distinct & (apart < SQUARE (NEIGHBOURHOOD))
-                         & (difference < squared (mean_x, mean_y) * SQUARE (SIMILARITY_TOLERANCE));
-          VecI32 weight = alike & (VecI32) f32_splat (m.weight[j]);
+          compare (&m, i, j, tolerance, adds);
+          FOR_UNROLLED (s, SUMS)
+            {
+              uint32_t *theirs = scratch + s * size + j;
 
-          support += (VecF32) (weight & (miss < to_apart * SQUARE (tolerance)));
-          possible += (VecF32) weight;
-          burst += distinct + 1;
+              own[s] += s == BURST ? (VecU32) -adds[s] : (VecU32) adds[s] & u32_load (weights + j);
+              u32_store (theirs, u32_load (theirs)
+                                     + (s == BURST ? (VecU32) -adds[s] : (VecU32) adds[s] & own_weight));
+            }
         }
-      f32_store (m.support + i, real_max (support - (possible - support) * chance, f32_splat (0)));
-      f32_store (m.burst + i, TO_FLOATS (burst));
+      /* Those of its own vector, itself among them, each meet it in their own turn. */
+      compare (&m, i, whole, tolerance, adds);
+      FOR_UNROLLED (s, SUMS)
+        own[s] += (VecU32) (adds[s] & (lanes < (int32_t) (count - whole)))
+                  & (s == BURST ? u32_splat (1) : u32_load (weights + whole));
+
+      float support = sum_of_lanes (own[SUPPORT], scratch[SUPPORT * size + i]) / WEIGHT_UNIT;
+      float against = sum_of_lanes (own[POSSIBLE], scratch[POSSIBLE * size + i]) / WEIGHT_UNIT - support;
+      m.support[i] = support > against * chance ? support - against * chance : 0;
+      m.burst[i] = sum_of_lanes (own[BURST], scratch[BURST * size + i]);
     }
 }
 

@@ -241,7 +241,7 @@ collect_hits (const ReducedRow *const rows[TILE_ROWS], const int32_t floors[TILE
 {
   TileSums sums;
 
-  multiply_tile (rows, TILE_ROWS, panels, first, n_vectors, false, sums);
+  multiply_tile (rows, TILE_ROWS, panels, first, n_vectors, !HAS_DOT_PRODUCT, sums);
   UNROLL
   for (int r = 0; r < TILE_ROWS; r++)
     {
@@ -251,8 +251,10 @@ collect_hits (const ReducedRow *const rows[TILE_ROWS], const int32_t floors[TILE
       UNROLL
       for (int v = 0; v < n_vectors; v++)
         {
-          i32_store (closeness + (ptrdiff_t) v * LANES, sums[r][v]);
-          bits |= (uint64_t) i32_greater_bits (sums[r][v], i32_splat (floors[r])) << v * LANES;
+          VecI32 sum = to_key (sums[r][v], u32_splat (0)) >> 16;
+
+          i32_store (closeness + (ptrdiff_t) v * LANES, sum);
+          bits |= (uint64_t) i32_greater_bits (sum, i32_splat (floors[r])) << v * LANES;
         }
       for (; bits != 0; bits &= bits - 1)
         hits[r][counts[r]++] =

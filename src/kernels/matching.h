@@ -91,8 +91,8 @@ typedef struct
    * `scratch` is aligned, with a ReducedRow's room for each row. */
   size_t (*find_mutual) (const Filed *rows, const Filed *columns, float most_ratio, void *scratch,
                          Mutual *found);
-  /* Lists for each row, in order, the columns whose closeness is above the row's floor. Rows and columns may
-   * be longer than reduced descriptors. */
+  /* Lists for each row, in order, the columns whose closeness is above the row's floor. It wraps round at 16
+   * bits, which takes a row and a column that are opposite, and longer than reduced descriptors. */
   void (*find_hits) (const ReducedRow *const rows[HIT_ROWS], const int32_t floors[HIT_ROWS],
                      const ReducedPanel *panels, size_t n_panels, Hit *const hits[HIT_ROWS],
                      size_t counts[HIT_ROWS]);

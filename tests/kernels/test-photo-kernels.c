@@ -462,6 +462,7 @@ static void
 test_agreement (SimdLevel level)
 {
   float a[9][2 * AGREEMENT_ALIGN] = { 0 };
+  uint32_t sums[AGREEMENT_SCRATCH_ARRAYS * 2 * AGREEMENT_ALIGN];
   MatchArrays m = { a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8] };
 
   for (int i = 0; i < 22; i++)
@@ -471,7 +472,7 @@ test_agreement (SimdLevel level)
       m.similarity_y[i] = 1;
       m.weight[i] = 0.5f;
     }
-  agreement_kernels_for (level)->agree (&m, 22, 0.25f);
+  agreement_kernels_for (level)->agree (&m, 22, 0.25f, sums);
   CHECK (m.support[0] == 9.5f - 0.5f / 32 && m.burst[0] == 2);
   CHECK (m.support[19] == 10 - 0.5f / 32 && m.burst[19] == 1);
   CHECK (m.support[20] == 0);
