@@ -171,6 +171,8 @@ class Slurm(ClusterCase):
         self.assertEqual(len(self.results("stopped")), 3)
 
     def test_a_rerun_waits_for_the_jobs_of_a_run_that_lost_its_terminal(self):
+        # Under nohup the run would inherit that it ignores the signal.
+        self.addCleanup(signal.signal, signal.SIGHUP, signal.signal(signal.SIGHUP, signal.SIG_DFL))
         with self.held_run("left", "--", PHOTOS) as (process, array):
             process.send_signal(signal.SIGHUP)
             process.wait()
