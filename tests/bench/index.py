@@ -14,8 +14,9 @@ QUERIES = 2048
 
 def run(table: Table, count: int, features: int) -> float:
     """Returns the CPU ms that a set costs in a cold project."""
+    driver = built("tests/bench/index-driver")
     with scratch() as folder:
-        done = measure([built("tests/bench/index-driver"), folder, count, features, min(QUERIES, count // 2)])
+        done = measure([driver, folder, count, features, min(QUERIES, count // 2)])
     figures = json.loads(done.out)
     costs = {
         "training": 1000 * figures["training"] / count,

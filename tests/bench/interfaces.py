@@ -191,8 +191,11 @@ def digest_outputs(folder: Path, has_headers: bool) -> dict[str, bytes]:
     return digests
 
 
-def copy_unless_asset(source: str, target: str) -> object:
-    return (os.link if "/assets/" in source else shutil.copy2)(source, target)
+def copy_unless_asset(source: str, target: str) -> None:
+    if "/assets/" in source:
+        os.link(source, target)
+    else:
+        shutil.copy2(source, target)
 
 
 def run_once(interface: str, job: Job) -> tuple[float, dict[str, bytes]]:
