@@ -3,7 +3,7 @@
 #include "base/paced-write.h"
 
 /* Bytes written between looks at the cancellable, and between requests to start writing them to disk. */
-#define WRITE_CHUNK (4 << 20)
+#define WRITE_CHUNK (1 << 20)
 
 struct _AssetWriter
 {

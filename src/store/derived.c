@@ -1,7 +1,6 @@
 #include "store/derived.h"
 
 #include "base/fail.h"
-#include "store/asset-writer.h"
 
 #define PLACE_VALUES(place) SQL_INT ((place)->sets[0]), SQL_INT ((place)->sets[1]), SQL_INT ((place)->kind)
 #define AT_PLACE " WHERE first_set = ?1 AND second_set = ?2 AND d.kind = ?3"
@@ -31,14 +30,6 @@ derived_read (Assets *assets, const DerivedRow *row, GError **error)
 }
 
 static gboolean
-publish (Store *store, const GByteArray *pack, Asset *asset, GCancellable *cancellable, GError **error)
-{
-  g_autoptr (GBytes) bytes = g_bytes_new_static (pack->data, pack->len);
-
-  return assets_publish (store->assets, ASSET_DERIVED, bytes, asset, cancellable, error);
-}
-
-static gboolean
 has_bytes (const DerivedRow *row, GBytes *bytes)
 {
   return row->slice.size == g_bytes_get_size (bytes)
@@ -49,7 +40,7 @@ gboolean
 derived_save (Store *store, const DerivedRecord *records, guint count, GCancellable *cancellable,
               GError **error)
 {
-  g_autoptr (GByteArray) pack = pack_new ();
+  g_autoptr (Pack) pack = pack_new (store->assets, cancellable);
   g_autofree DerivedRow *rows = g_new (DerivedRow, count);
   Asset asset;
 
@@ -58,7 +49,7 @@ derived_save (Store *store, const DerivedRecord *records, guint count, GCancella
       return FALSE;
     else if (!has_bytes (&rows[i], records[i].bytes))
       rows[i] = (DerivedRow){ .slice = pack_append (pack, records[i].bytes) };
-  if (pack->len > PACK_HEADER_SIZE && !publish (store, pack, &asset, cancellable, error))
+  if (!pack_publish (pack, ASSET_DERIVED, &asset, error))
     return FALSE;
 
   g_autoptr (Transaction) transaction = transaction_begin (store->catalog, error);
@@ -157,7 +148,7 @@ static gboolean
 shrink (Store *store, gint64 old, const Asset *old_asset, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GArray) slices = list_slices (store, old, error);
-  g_autoptr (GByteArray) pack = pack_new ();
+  g_autoptr (Pack) pack = pack_new (store->assets, cancellable);
   Asset asset;
   gint64 id;
 
@@ -170,7 +161,7 @@ shrink (Store *store, gint64 old, const Asset *old_asset, GCancellable *cancella
         return FALSE;
       pack_append (pack, bytes);
     }
-  if (slices == NULL || !publish (store, pack, &asset, cancellable, error))
+  if (slices == NULL || !pack_publish (pack, ASSET_DERIVED, &asset, error))
     return FALSE;
 
   g_autoptr (Transaction) transaction = transaction_begin (store->catalog, error);

@@ -5,33 +5,73 @@
 #include "store/asset-writer.h"
 
 #define PACK_MAGIC "VIPACK\0\1"
+/* Small records are gathered, in a buffer that stays in the cache. */
+#define BUFFER_SIZE (256 << 10)
 
-GByteArray *
-pack_new (void)
+struct Pack
 {
-  GByteArray *pack = g_byte_array_new ();
+  Assets *assets;
+  GCancellable *cancellable;
+  AssetWriter *writer; /* NULL until the first write */
+  GByteArray *unwritten;
+  guint64 size;
+  GError *error;
+};
 
-  put_bytes (pack, PACK_MAGIC, PACK_HEADER_SIZE);
+Pack *
+pack_new (Assets *assets, GCancellable *cancellable)
+{
+  Pack *pack = g_new (Pack, 1);
+
+  *pack = (Pack){ assets, cancellable, NULL, g_byte_array_new (), PACK_HEADER_SIZE };
+  put_bytes (pack->unwritten, PACK_MAGIC, PACK_HEADER_SIZE);
   return pack;
 }
 
+void
+pack_free (Pack *pack)
+{
+  g_clear_object (&pack->writer);
+  g_byte_array_unref (pack->unwritten);
+  g_clear_error (&pack->error);
+  g_free (pack);
+}
+
+static void
+write_out (Pack *pack)
+{
+  if (pack->error == NULL && pack->writer == NULL)
+    pack->writer = asset_writer_new (pack->assets, &pack->error);
+  if (pack->error == NULL && pack->unwritten->len > 0)
+    g_output_stream_write_all (G_OUTPUT_STREAM (pack->writer), pack->unwritten->data, pack->unwritten->len,
+                               NULL, pack->cancellable, &pack->error);
+  g_byte_array_set_size (pack->unwritten, 0);
+}
+
 PackSlice
-pack_append (GByteArray *pack, GBytes *encoded)
+pack_append (Pack *pack, GBytes *record)
 {
   gsize size;
-  gconstpointer data = g_bytes_get_data (encoded, &size);
-  PackSlice slice = { pack->len, size, checksum_of (data, size) };
+  gconstpointer data = g_bytes_get_data (record, &size);
+  PackSlice slice = { pack->size, size, checksum_of (data, size) };
 
-  put_bytes (pack, data, size);
+  put_bytes (pack->unwritten, data, size);
+  pack->size += size;
+  if (pack->unwritten->len >= BUFFER_SIZE)
+    write_out (pack);
   return slice;
 }
 
 gboolean
-pack_publish (const GByteArray *pack, Assets *assets, Asset *asset, GCancellable *cancellable, GError **error)
+pack_publish (Pack *pack, AssetKind kind, Asset *asset, GError **error)
 {
-  g_autoptr (GBytes) bytes = g_bytes_new_static (pack->data, pack->len);
-
-  return assets_publish (assets, ASSET_PACK, bytes, asset, cancellable, error);
+  if (pack->size == PACK_HEADER_SIZE)
+    return TRUE;
+  write_out (pack);
+  if (pack->error == NULL)
+    return asset_writer_publish (pack->writer, kind, asset, pack->cancellable, error);
+  g_propagate_error (error, g_steal_pointer (&pack->error));
+  return FALSE;
 }
 
 GBytes *

@@ -14,11 +14,18 @@ typedef struct
   guint64 checksum;
 } PackSlice;
 
-GByteArray *pack_new (void);
-/* `encoded` comes from feature_set_encode(). */
-PackSlice pack_append (GByteArray *pack, GBytes *encoded);
-gboolean pack_publish (const GByteArray *pack, Assets *assets, Asset *asset, GCancellable *cancellable,
-                       GError **error);
+/* A pack goes to the disk while it is filled, so that it is never whole in memory. */
+typedef struct Pack Pack;
+
+Pack *pack_new (Assets *assets, GCancellable *cancellable);
+void pack_free (Pack *pack);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Pack, pack_free)
+
+/* A write that fails is reported by pack_publish(). */
+PackSlice pack_append (Pack *pack, GBytes *record);
+/* An empty pack makes no file, and leaves `asset` as it is. */
+gboolean pack_publish (Pack *pack, AssetKind kind, Asset *asset, GError **error);
+
 /* What pack_append() was given, checked against the checksum. */
 GBytes *pack_read (Assets *assets, const Asset *pack, const PackSlice *slice, GError **error);
 

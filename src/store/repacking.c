@@ -92,7 +92,7 @@ static gboolean
 replace_pack (Store *store, gint64 old, GArray *members, GPtrArray *lost, GCancellable *cancellable,
               GError **error)
 {
-  g_autoptr (GByteArray) pack = pack_new ();
+  g_autoptr (Pack) pack = pack_new (store->assets, cancellable);
   guint n_sound = 0;
   Asset asset;
   gint64 id = 0;
@@ -105,7 +105,7 @@ replace_pack (Store *store, gint64 old, GArray *members, GPtrArray *lost, GCance
         member->slice = pack_append (pack, member->encoded);
       n_sound += member->encoded != NULL;
     }
-  if (n_sound > 0 && !pack_publish (pack, store->assets, &asset, cancellable, error))
+  if (!pack_publish (pack, ASSET_PACK, &asset, error))
     return FALSE;
 
   g_autoptr (Transaction) transaction = transaction_begin (store->catalog, error);

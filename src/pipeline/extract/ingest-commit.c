@@ -66,13 +66,12 @@ publish_pack (gsize number, guint worker, gpointer data, GError **error)
 {
   const Commit *commit = data;
   Batch *batch = &commit->batches[number];
-  g_autoptr (GByteArray) pack = pack_new ();
+  g_autoptr (Pack) pack = pack_new (commit->store->assets, NULL);
 
   for (guint i = 0; i < batch->count; i++)
     if (batch->packed[i] != NULL)
       batch->slices[i] = pack_append (pack, batch->packed[i]);
-  return pack->len == PACK_HEADER_SIZE
-         || pack_publish (pack, commit->store->assets, &batch->pack, NULL, error);
+  return pack_publish (pack, ASSET_PACK, &batch->pack, error);
 }
 
 /* In the transaction: gives a photo its feature set, which another process may have added meanwhile. */
