@@ -5,6 +5,7 @@
  * The sets look along one row of points, each a quarter of its width further on. A point's descriptor is
  * spliced from those of generated photos, and each set sees it with noise of its own. */
 #include "base/random.h"
+#include "driver.h"
 #include "pipeline/update/indexing.h"
 #include "pipeline/update/segment-merging.h"
 #include "support/scene-sets.h"
@@ -37,16 +38,6 @@ typedef struct
 } MadeSets;
 
 static const Method *const method = &sift_ivfpq_method;
-static GError *error;
-
-static void
-check (gboolean ok)
-{
-  if (ok)
-    return;
-  g_printerr ("%s\n", error->message);
-  exit (EXIT_FAILURE);
-}
 
 /* CPU seconds since the last call. */
 static double

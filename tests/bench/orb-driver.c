@@ -5,23 +5,13 @@
  */
 #include "api/visual-index.h"
 #include "base/bytes.h"
+#include "driver.h"
 #include "support/binary-sets.h"
 
 #define SAMPLE 512
 #define ROW_SIZE 32
 /* About what a small change of view does to an ORB descriptor. */
 #define FLIPS 24
-
-static GError *error;
-
-static void
-check (gboolean ok)
-{
-  if (ok)
-    return;
-  g_printerr ("%s\n", error->message);
-  exit (EXIT_FAILURE);
-}
 
 static double
 seconds_since (gint64 start)

@@ -6,6 +6,7 @@
  * Single queries and full scans come from THREADS callers at once, each with one thread. Work on one
  * thread is timed in CPU seconds, which other work on the machine hardly changes. */
 #include "api/visual-index.h"
+#include "driver.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,15 +29,6 @@ typedef struct
   guint64 scored;
 } Caller;
 
-static GError *failure;
-
-static void
-check (gboolean succeeded)
-{
-  if (!succeeded)
-    g_error ("%s", failure->message);
-}
-
 static guint
 number (const char *text)
 {
@@ -56,23 +48,23 @@ static void
 build (guint threads, char **arguments)
 {
   guint dim;
-  g_autoptr (GBytes) base = visual_index_read_vectors (arguments[0], &dim, &failure);
+  g_autoptr (GBytes) base = visual_index_read_vectors (arguments[0], &dim, &error);
   g_autoptr (VisualIndexVectorOptions) options =
       g_object_new (VISUAL_INDEX_TYPE_VECTOR_OPTIONS, "threads", threads, "type",
                     VISUAL_INDEX_VECTOR_KIND_IVFPQ, "m", number (arguments[2]), NULL);
 
   check (base != NULL);
 
-  g_autoptr (VisualIndexVectorIndex) index = visual_index_vector_index_new (dim, options, &failure);
+  g_autoptr (VisualIndexVectorIndex) index = visual_index_vector_index_new (dim, options, &error);
   const double start = read_clock (threads);
 
-  check (index != NULL && visual_index_vector_index_train (index, base, 0, NULL, &failure));
+  check (index != NULL && visual_index_vector_index_train (index, base, 0, NULL, &error));
 
   const double trained = read_clock (threads);
-  check (visual_index_vector_index_add (index, base, NULL, NULL, &failure));
+  check (visual_index_vector_index_add (index, base, NULL, NULL, &error));
   printf ("{\"train\": %g, \"add\": %g}\n", trained - start, read_clock (threads) - trained);
-  check (visual_index_vector_index_save (index, arguments[1], VISUAL_INDEX_VECTOR_FORMAT_NATIVE, NULL,
-                                         &failure));
+  check (
+      visual_index_vector_index_save (index, arguments[1], VISUAL_INDEX_VECTOR_FORMAT_NATIVE, NULL, &error));
 }
 
 static gpointer
@@ -90,7 +82,7 @@ call (gpointer data)
       guint64 scored;
 
       check (visual_index_vector_index_search (caller.index, queries, caller.options, NULL, FALSE, &ids,
-                                               &distances, &scored, NULL, &failure));
+                                               &distances, &scored, NULL, &error));
 
       const gint64 *found = g_bytes_get_data (ids, NULL);
       for (gsize i = 0; i < caller.per_call * caller.k; i++)
@@ -134,11 +126,10 @@ search (const char *mode, guint threads, char **arguments)
       g_object_new (VISUAL_INDEX_TYPE_VECTOR_OPTIONS, "threads", is_batch ? threads : 1, "k", k, "full-scan",
                     g_str_equal (mode, "scan"), NULL);
   g_autoptr (VisualIndexVectorIndex) index =
-      visual_index_vector_index_load (arguments[0], NULL, NULL, &failure);
-  g_autoptr (GBytes) queries =
-      index != NULL ? visual_index_read_vectors (arguments[1], &dim, &failure) : NULL;
+      visual_index_vector_index_load (arguments[0], NULL, NULL, &error);
+  g_autoptr (GBytes) queries = index != NULL ? visual_index_read_vectors (arguments[1], &dim, &error) : NULL;
   g_autoptr (GBytes) nearest =
-      queries != NULL ? visual_index_read_vectors (arguments[2], &dim, &failure) : NULL;
+      queries != NULL ? visual_index_read_vectors (arguments[2], &dim, &error) : NULL;
 
   check (nearest != NULL);
   for (char **nprobe = arguments + 5; *nprobe != NULL; nprobe++)
