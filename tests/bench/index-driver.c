@@ -186,6 +186,10 @@ main (int argc, char **argv)
   check (searcher != NULL);
   g_print ("\"opening the segments\": %f, ", lap ());
 
+  /* The first queries bring the segments into the page cache. */
+  ask (searcher, made_sets (&world, NEIGHBOURS, n_queries), &workers);
+  g_print ("\"a first query among many\": %f, ", lap () / n_queries);
+
   double missed = ask (searcher, made_sets (&world, (n_sets - n_queries) / 2, n_queries), &workers);
   g_print ("\"a query among many\": %f, \"missed\": %f, ", lap () / n_queries, missed);
   for (guint i = 0; i < LONE_QUERIES; i++)

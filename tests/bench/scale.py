@@ -72,7 +72,9 @@ def survey(table: Table, count: int, keep: bool) -> Figures:
 
         for file in (project / "assets/visual-index").rglob("*"):
             read_through(file)
-        queries = measure([built("tests/bench/query-driver"), project, *held]).out.split()
+        # In a folder of their own, since a query lists its photo's folder in search of a mask.
+        asked = [shutil.copy(file, folder) for file in held]
+        queries = measure([built("tests/bench/query-driver"), project, *asked]).out.split()
         table.add(f"{label}: ms a query, median", median(map(float, queries[::2])), at_most=50)
         table.add(f"{label}: fewest neighbours of a query", min(map(int, queries[1::2])), at_least=1)
 

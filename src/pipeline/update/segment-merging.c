@@ -6,7 +6,7 @@
 
 /* Segments below this size are merged among themselves, in a time that adding one photo can afford. */
 #define LARGE_SEGMENT (16 << 20)
-/* The most segments at any moment. Retrieval them during a long update saves rewriting its sets. */
+/* The most segments at any moment. Letting them gather during a long update saves rewriting its sets. */
 #define MOST_SEGMENTS 255
 
 static guint64
