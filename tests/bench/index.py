@@ -25,9 +25,9 @@ def run(table: Table, count: int, features: int) -> float:
     }
     for name, cost in costs.items():
         table.add(f"{count:,}: CPU ms a set, {name}", cost)
-    table.add(f"{count:,}: CPU ms a set, the first of those", 1000 * figures["a first query among many"])
+    table.add(f"{count:,}: CPU ms, the first of those", 1000 * figures["a first query among many"])
     table.add(f"{count:,}: CPU ms, a lone query", 1000 * figures["a lone query"])
-    table.add(f"{count:,}: CPU seconds to open", figures["opening the model"] + figures["opening the segments"])
+    table.add(f"{count:,}: CPU s to open", figures["opening the model"] + figures["opening the segments"])
     table.add(f"{count:,}: MB of model", figures["model bytes"] / 1e6)
     table.add(f"{count:,}: MB of segments", figures["index bytes"] / 1e6)
     table.add(f"{count:,}: peak MB", done.megabytes, at_most=2000)
